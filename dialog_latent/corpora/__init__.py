@@ -1,0 +1,1 @@
+"""Files to dialogs, text cleaning and overlap. Imports neither AllenNLP nor torch."""

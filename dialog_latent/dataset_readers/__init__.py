@@ -1,0 +1,1 @@
+"""Dialogs to AllenNLP instances."""

@@ -1,0 +1,1 @@
+"""AllenNLP Metric classes over the scoring functions."""

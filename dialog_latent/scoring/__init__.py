@@ -1,0 +1,1 @@
+"""Metrics as pure functions. Does not import AllenNLP."""

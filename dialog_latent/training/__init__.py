@@ -1,0 +1,1 @@
+"""Loaders, optimizers, checkpoints and callbacks."""
