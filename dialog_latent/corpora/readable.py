@@ -1,0 +1,78 @@
+"""Tokens that keep apostrophes, numbers and every script, and their joining with normal spacing.
+
+Both directions keep case as it is.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+import regex
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[a-z[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d]--[{_UNSPACED}]]]"
+_SPACE = r"\s\p{Cc}\u200b\ufeff"
+_MARK = r"[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]"
+
+_TOKEN = regex.compile(
+    rf"""
+      (?i:https?://|www\.) [A-Za-z0-9_./?=&%\#~+:\-]* [A-Za-z0-9/]
+    | [A-Za-z] (?:\.[A-Za-z](?!{_LETTER}|['\-]{_LETTER}))+       # p.m, U.S.A
+    | {_LETTER}++
+      (?: [\-'/&]{_LETTER}++ | (?<=\d)[.,:]\d{_LETTER}*+ )*+     # I'm, e-mail, 3.5, 7:30
+      (?: (?:\.{_LETTER}++){{0,3}} @ {_LETTER}++ (?:[.\-]{_LETTER}++)+ )?
+    | \p{{Regional_Indicator}}{{2}}                              # a flag
+    | [^{_SPACE}] {_MARK}* (?:\u200d\p{{Extended_Pictographic}}{_MARK}*)*
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+# DailyDialog writes "I ’ m" and "don ’ t".
+_LOOSE_APOSTROPHE = regex.compile(
+    rf"""
+    (?<={_LETTER}) [{_SPACE}]*+ ' [{_SPACE}]*+
+    (?= (?i: [stmd] | ll | re | ve | (?<=\b[o][{_SPACE}']+)clock | (?<=\bma[{_SPACE}']+)am )
+        (?![\-/&]?{_LETTER}) )
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_CURLY_APOSTROPHE = regex.compile("[‘’ʼ]")
+_WIDE = regex.compile(rf"[{_UNSPACED}\u3001-\u303f\uff01-\uff0f\uff1a-\uff1f]")
+
+_OPENERS = frozenset("([{“«¿¡$£€¥#@（「『")
+_CLOSERS = frozenset(".,!?;:%)]}”»…。，、！？；：）」』،؛؟।")
+_QUOTES = frozenset("'\"")
+
+
+def split(text: str) -> list[str]:
+    if not text.isascii():
+        text = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", text))
+    if "'" in text:
+        text = _LOOSE_APOSTROPHE.sub("'", text)
+    return _TOKEN.findall(text)
+
+
+def join(tokens: Sequence[str]) -> str:
+    pieces: list[str] = []
+    open_quotes: set[str] = set()
+    previous, after_opener = "", False
+    for index, token in enumerate(tokens):
+        opens, closes = token in _OPENERS, token in _CLOSERS
+        if token in _QUOTES:
+            # A lone apostrophe after a word, as in "my parents' house", opens nothing.
+            opens = token not in open_quotes and (
+                token in tokens[index + 1 :] or token == '"' or not previous
+            )
+            closes = not opens
+            (open_quotes.add if opens else open_quotes.discard)(token)
+        if previous and not _touch(previous, token, after_opener or closes):
+            pieces.append(" ")
+        pieces.append(token)
+        previous, after_opener = token, opens
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=1 << 16)
+def _touch(left: str, right: str, punctuated: bool) -> bool:
+    """Whether two tokens are written without a space, and can still be told apart then."""
+    wanted = punctuated or bool(_WIDE.match(left) and _WIDE.match(right))
+    return wanted and split(left + right) == [left, right]
