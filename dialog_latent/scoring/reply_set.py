@@ -1,0 +1,123 @@
+"""One system's replies, their queries and their references, as rows of a sentence table."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from dialog_latent.scoring.exchange import Exchange
+from dialog_latent.scoring.sentences import Sentences, Tokens, row_sums
+from dialog_latent.scoring.statistic import Statistic, ratio
+
+Responses = Sequence[Sequence[str]]
+"""A system's replies, context by context."""
+
+
+class Groups:
+    """One or more sentences for each context, stored flat."""
+
+    def __init__(self, rows: np.ndarray, sizes: np.ndarray) -> None:
+        self.rows = rows
+        self.sizes = sizes
+        self.starts = np.cumsum(sizes) - sizes
+        self.contexts = np.repeat(np.arange(len(sizes)), sizes)
+
+    def first(self) -> "Groups":
+        return Groups(self.rows[self.starts], np.ones_like(self.sizes))
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        """From one value for each sentence to one for each context."""
+        return np.add.reduceat(values.astype(float), self.starts)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return self.sum(values) / self.sizes
+
+    def overall_mean(self, values: np.ndarray, where: np.ndarray | bool = True) -> Statistic:
+        """The mean over all sentences, or over those selected by `where`."""
+        where = np.broadcast_to(where, values.shape)
+        return ratio(self.sum(np.where(where, values, 0)), self.sum(where))
+
+    @cached_property
+    def averager(self) -> csr_matrix:
+        """Shape: (contexts, sentences). Multiplying by it averages vectors within contexts."""
+        entries = self.contexts, np.arange(len(self.rows))
+        return csr_matrix((1 / self.sizes[self.contexts], entries))
+
+
+@dataclass(frozen=True)
+class ReplySet:
+    sentences: Sentences
+    queries: np.ndarray
+    references: Groups
+    replies: Groups
+    _matches: dict[int, np.ndarray] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every reply with every reference of its context, as indices into the two groups."""
+        contexts = self.replies.contexts
+        each_reply = Groups(self.replies.rows, self.references.sizes[contexts])
+        reply = each_reply.contexts
+        rank = np.arange(len(reply)) - each_reply.starts[reply]
+        return reply, self.references.starts[contexts[reply]] + rank
+
+    @cached_property
+    def pair_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        reply, reference = self.pairs
+        return self.replies.rows[reply], self.references.rows[reference]
+
+    def matches(self, n: int) -> np.ndarray:
+        """The clipped number of shared n-grams, for each pair."""
+        if n not in self._matches:
+            replies, references = self.pair_rows
+            result = np.zeros(len(replies), np.int64)
+            # Sharing an n-gram means sharing two (n-1)-grams, which few pairs do.
+            live = np.flatnonzero(self.matches(n - 1) >= 2) if n > 1 else slice(None)
+            counts = self.sentences.counts(n)
+            result[live] = row_sums(counts[replies[live]].minimum(counts[references[live]]))
+            self._matches[n] = result
+        return self._matches[n]
+
+    def best_reference(self, scores: np.ndarray) -> np.ndarray:
+        """From pairs to contexts: the mean over replies of each one's best score."""
+        return _mean_of_best(self.replies, self.pairs[0], scores)
+
+    def best_reply(self, scores: np.ndarray) -> np.ndarray:
+        """From pairs to contexts: the mean over references of each one's best score."""
+        return _mean_of_best(self.references, self.pairs[1], scores)
+
+    def first_replies(self) -> "ReplySet":
+        return replace(self, replies=self.replies.first())
+
+
+def _mean_of_best(groups: Groups, members: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    best = np.full(len(groups.rows), -np.inf)
+    np.maximum.at(best, members, scores)
+    return groups.mean(best)
+
+
+def reply_sets(
+    exchanges: Sequence[Exchange],
+    tokenize: Callable[[str], Tokens],
+    others: Sequence[Responses] = (),
+) -> list[ReplySet]:
+    """The exchanges' replies, then each other system's, over one table of the distinct texts.
+
+    A context with no reply counts as having one empty reply.
+    """
+    rows: dict[str, int] = defaultdict(count().__next__)
+
+    def groups(texts: Responses) -> Groups:
+        texts = [group or [""] for group in texts]
+        flat = np.fromiter(map(rows.__getitem__, chain.from_iterable(texts)), np.int64)
+        return Groups(flat, np.fromiter(map(len, texts), np.int64))
+
+    queries = groups([exchange.context[-1:] for exchange in exchanges]).rows
+    references = groups([exchange.references for exchange in exchanges])
+    systems = [groups(texts) for texts in ([each.responses for each in exchanges], *others)]
+    sentences = Sentences([tokenize(text) for text in rows])
+    return [ReplySet(sentences, queries, references, replies) for replies in systems]
