@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 class Turn(NamedTuple):
     text: str
-    """As read: stripped, but not cleaned."""
+    """As read: stripped, on one line and with straight apostrophes, but not cleaned."""
     speaker: str
 
 
