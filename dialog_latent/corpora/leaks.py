@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dialog_latent.corpora.dialog import Dialog
 
 SAME_CONVERSATION = 0.2
+"""The share from which two transcriptions are taken to be of one call."""
 
 
 def shares(dialogs: Iterable[Dialog], held_out: Iterable[Dialog]) -> Iterator[float]:

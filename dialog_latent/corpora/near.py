@@ -1,7 +1,7 @@
 """Near-duplicate pairs, after Wen, Luo and Mou (2022).
 
-Two texts overlap by 2|u ∩ v| / (|u| + |v|) of their sets of words, and two pairs by the lesser of
-their queries' and their replies' overlap.
+Two texts overlap by 2|u ∩ v| / (|u| + |v|) of their sets of words, punctuation aside, and two pairs by
+the lesser of their queries' and their replies' overlap.
 
 Texts that overlap by 0.8 must share a word among the rarest third of each (prefix filtering). So
 a pair is filed under every combination of a rare query word and a rare reply word, and is only
@@ -20,7 +20,7 @@ from dialog_latent.corpora.text import get_cleaning
 _MOST_RARE_WORDS = 32
 """Bounds the work on very long turns. The search is exact up to 95 different words a turn."""
 _LOW_BITS = (1 << 32) - 1
-_tokenize = get_cleaning("readable").tokenize
+_READABLE = get_cleaning("readable")
 
 
 class NearIndex:
@@ -35,10 +35,11 @@ class NearIndex:
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "NearIndex":
         texts: dict[str, int] = {}
-        numbers = [texts.setdefault(t, len(texts)) for t in chain(*dict.fromkeys(pairs))]
+        distinct = chain.from_iterable(dict.fromkeys(pairs))
+        numbers = [texts.setdefault(text, len(texts)) for text in distinct]
         vocabulary: dict[str, int] = {}
         bags = [
-            [vocabulary.setdefault(word, len(vocabulary)) for word in set(_tokenize(text))]
+            [vocabulary.setdefault(word, len(vocabulary)) for word in _words(text)]
             for text in texts
         ]
         sizes = np.array([len(bag) for bag in bags], dtype=np.int64)
@@ -70,7 +71,7 @@ class NearIndex:
 
     def _bag(self, text: str) -> tuple[set[int], list[int]]:
         """The ranks of a text's words, and its rare ones. Unknown words are rarest of all."""
-        words = enumerate(set(_tokenize(text)), 1)
+        words = enumerate(_words(text), 1)
         ranks = sorted(self._ranks.get(stable_hash(word), -index) for index, word in words)
         rare = [rank for rank in ranks[: len(ranks) // 3 + 1] if rank >= 0]
         return set(ranks), rare[:_MOST_RARE_WORDS]
@@ -95,6 +96,10 @@ class NearIndex:
                 filled += len(numbers)
         entries.sort()
         return entries
+
+
+def _words(text: str) -> set[str]:
+    return {token for token in _READABLE.tokenize(text) if token[0].isalnum()}
 
 
 def _key(query_word: Any, reply_word: Any) -> Any:

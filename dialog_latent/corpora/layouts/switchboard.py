@@ -10,6 +10,11 @@ from dialog_latent.corpora.layouts.collector import Collector, RawTurn
 _SWDA_COLUMNS = {"conversation_no", "caller", "utterance_index", "text"}
 _START_OF_DIALOG = "<d>"
 _NOT_SPEECH = re.compile(r"\*.*|<+[^<>]*>+|\{[A-Z]\b")
+_SPELLED_OUT = re.compile(r"\b(?!I I\b)[A-Z](?: [A-Z](?=s?\b)(?!(?<=I)'))+")  # "T V", "C Ds"
+_NUMBER_HYPHEN = re.compile(r"\b((?:twen|thir|for|fif|six|seven|eigh|nine)ty)-(?=\w)")
+_FILLERS = ("uh", "um")
+_MOST_JOINED_WORDS = 40
+"""SwDA's rows are clauses. Joined up to this length, they are as long as Zhao's utterances."""
 _WORD = re.compile(r"[a-z0-9']+(?:[-&][a-z0-9']+)*-?")
 
 
@@ -50,12 +55,23 @@ def read_swda(rows: Iterable[tuple[str, dict[str, str]]], out: Collector) -> Non
         conversation = list(group)
         turns: list[RawTurn] = []
         for _, row in conversation:
-            if text := clean_swda(row["text"]):
-                turns.append((text, row["caller"]))
-            else:
-                out.counts["SwDA rows with no words dropped"] += 1
+            text, speaker = clean_swda(row["text"]), row["caller"]
+            if not text:
+                out.counts["rows of only noise, fillers or broken words dropped"] += 1
+                continue
+            if turns and turns[-1][1] == speaker:
+                joined = f"{turns[-1][0]} {text}"
+                if joined.count(" ") < _MOST_JOINED_WORDS:
+                    turns[-1] = (joined, speaker)
+                    continue
+            turns.append((text, speaker))
         out.add(conversation[0][0], turns)
 
 
 def clean_swda(text: str) -> str:
-    return " ".join(_WORD.findall(_NOT_SPEECH.sub(" ", text).lower()))
+    """A row as Zhao et al. would have it: lower-cased words, with repeats but no "uh" or "um"."""
+    text = _NOT_SPEECH.sub(" ", text)
+    text = _SPELLED_OUT.sub(lambda letters: letters[0].replace(" ", ""), text)
+    text = _NUMBER_HYPHEN.sub(r"\1 ", text.lower())
+    words = _WORD.findall(text)
+    return " ".join(word for word in words if word not in _FILLERS and not word.endswith("-"))
