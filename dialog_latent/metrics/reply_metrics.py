@@ -9,7 +9,7 @@ from allennlp.training.metrics import Metric
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.ngram_model import NgramModel
 from dialog_latent.scoring.scorer import DEFAULT_CLEANING, DEFAULT_ENCODER, Scorer
-from dialog_latent.scoring.signature import signature
+from dialog_latent.scoring.signature import in_canonical_order, signature
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class ReplyMetrics(Metric):
         """Empty until `reset`, because AllenNLP asks after every batch."""
         if not reset or not self._exchanges:
             return {}
-        scores = self.scorer.score(self._exchanges)
+        scores = self.scorer.score(in_canonical_order(self._exchanges, self.scorer.cleaning))
         self.missing = scores.missing
         for key, reason in scores.missing.items():
             logger.warning("%s is missing: %s", key, reason)

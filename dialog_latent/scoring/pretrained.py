@@ -16,6 +16,11 @@ class Unavailable(Exception):
     """A metric cannot be computed here. The message says why, and what would fix it."""
 
 
+def short_name(model: str | Path) -> str:
+    """The same for a model's hub name and for its folder, and free of this machine's paths."""
+    return Path(model).absolute().name
+
+
 class _Pretrained:
     auto_class: str
     tokens_per_batch: int
@@ -39,7 +44,7 @@ class _Pretrained:
             model = getattr(transformers, self.auto_class).from_pretrained(name, **options)
         except Exception as error:  # What a failed load raises depends on the library's version.
             cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise Unavailable(f"cannot load {name}: {cause}") from error
+            raise Unavailable(f"cannot load {short_name(name)}: {cause}") from error
         self.model = model.float().eval().to("cuda" if torch.cuda.is_available() else "cpu")
         self.max_tokens = min(MAX_TOKENS, getattr(model.config, "max_position_embeddings", 10**9))
 
@@ -98,7 +103,9 @@ class CausalLanguageModel(_Pretrained):
             i for i in (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id) if i is not None
         ]
         if not starts:
-            raise Unavailable(f"{self.model.name_or_path} is not a causal language model")
+            raise Unavailable(
+                f"{short_name(self.model.name_or_path)} is not a causal language model"
+            )
         encoded = self.tokenizer(texts, add_special_tokens=False)["input_ids"]
         return [[starts[0], *ids][: self.max_tokens] for ids in encoded]
 
@@ -114,14 +121,15 @@ class CausalLanguageModel(_Pretrained):
 
 def _check_hub(name: str) -> None:
     """One quick request: the hub's own client can wait and retry for minutes when offline."""
+    problem = f"{short_name(name)} is neither a folder nor cached"
     advice = "connect once to download it, or pass a folder that holds it"
     for variable in ("HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"):
         if os.environ.get(variable, "").upper() in ("1", "ON", "YES", "TRUE"):
-            raise Unavailable(f"{name} is not cached and {variable} is set; {advice}")
+            raise Unavailable(f"{problem}, and {variable} is set; {advice}")
     import requests
 
     try:
         endpoint = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
         requests.head(f"{endpoint}/{name}/resolve/main/config.json", timeout=HUB_TIMEOUT_SECONDS)
     except requests.RequestException as error:
-        raise Unavailable(f"{name} is not cached and the hub is unreachable; {advice}") from error
+        raise Unavailable(f"{problem}, and the hub is unreachable; {advice}") from error

@@ -1,6 +1,7 @@
 """How much closer replies are to their own reference than to everyone's references."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_matrix, diags
@@ -9,7 +10,7 @@ from dialog_latent.scoring.reply_set import ReplySet
 from dialog_latent.scoring.sentences import row_sums
 from dialog_latent.scoring.statistic import Measures, Statistic, divide, mean
 
-Vectors = np.ndarray | csr_matrix
+Vectors: TypeAlias = np.ndarray | csr_matrix
 
 
 def relevance(replies: ReplySet, embed: Callable[[np.ndarray], np.ndarray]) -> Measures:

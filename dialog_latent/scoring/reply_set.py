@@ -90,6 +90,10 @@ class ReplySet:
         """From pairs to contexts: the mean over references of each one's best score."""
         return _mean_of_best(self.references, self.pairs[1], scores)
 
+    def lengths(self) -> dict[str, np.ndarray]:
+        groups = {"replies": self.replies, "references": self.references}
+        return {name: self.sentences.lengths[each.rows] for name, each in groups.items()}
+
     def first_replies(self) -> "ReplySet":
         return replace(self, replies=self.replies.first())
 

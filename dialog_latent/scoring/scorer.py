@@ -53,6 +53,8 @@ class Scores:
     """For the metrics that can be resampled."""
     missing: dict[str, str] = field(default_factory=dict)
     """Why each of the other requested metrics has no value."""
+    lengths: dict[str, np.ndarray] = field(default_factory=dict)
+    """Tokens in each of the "replies" and of the "references"."""
 
     def add(self, key: str, measure: Statistic | float) -> None:
         value = measure.value if isinstance(measure, Statistic) else measure
@@ -113,7 +115,7 @@ class Scorer:
         if not exchanges:
             return [Scores(missing=dict.fromkeys(self.keys, "there are no replies"))]
         systems = reply_sets(exchanges, get_cleaning(self.cleaning).tokenize, others)
-        results = [Scores() for _ in systems]
+        results = [Scores(lengths=system.lengths()) for system in systems]
         for family, members in FAMILIES.items():
             keys = [key for key in self.keys if key in members]
             if not keys:

@@ -3,11 +3,11 @@
 import hashlib
 import json
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.scoring.exchange import Exchange
+from dialog_latent.scoring.pretrained import short_name
 from dialog_latent.scoring.scorer import DEFAULT_PRETRAINED_LM, Scorer
 from dialog_latent.version import __version__
 
@@ -43,11 +43,15 @@ def signature(
     }
     for family, model in models.items():
         if model and any(key.startswith(family) for key in keys):
-            fields[family] = Path(model).absolute().name
+            fields[family] = short_name(model)
     for name in OF_THE_SYSTEM:
         value = (settings or {}).get(name)
         fields[name] = UNKNOWN if value is None else value
     fields["version"] = __version__
+    return join(fields)
+
+
+def join(fields: Mapping[str, Any]) -> str:
     return "|".join(f"{name}:{str(value).replace('|', '/')}" for name, value in fields.items())
 
 
@@ -65,16 +69,17 @@ def differences(first: str, second: str) -> list[str]:
     ]
 
 
-def exchange_keys(exchanges: Sequence[Exchange], cleaning: str) -> list[str]:
-    """What identifies each test example: its cleaned query and references, not earlier turns."""
-    tokenize = get_cleaning(cleaning).tokenize
-    return [
-        json.dumps([" ".join(tokenize(text)) for text in (*context[-1:], *references)])
-        for context, references, _ in exchanges
-    ]
+def in_canonical_order(exchanges: Sequence[Exchange], cleaning: str) -> list[Exchange]:
+    """The same order for every system on the same test data, however its lines were ordered."""
+    return sorted(exchanges, key=lambda each: (_example(each, cleaning), list(each.responses)))
 
 
 def data_digest(exchanges: Sequence[Exchange], cleaning: str) -> str:
-    """The order of the examples does not matter."""
-    keys = "\n".join(sorted(exchange_keys(exchanges, cleaning)))
-    return hashlib.sha256(keys.encode()).hexdigest()[:10]
+    examples = sorted(_example(exchange, cleaning) for exchange in exchanges)
+    return hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:10]
+
+
+def _example(exchange: Exchange, cleaning: str) -> list[str]:
+    """What identifies a test example: its cleaned query and references, not earlier turns."""
+    tokenize = get_cleaning(cleaning).tokenize
+    return [" ".join(tokenize(text)) for text in (*exchange.context[-1:], *exchange.references)]

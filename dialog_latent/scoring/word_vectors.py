@@ -27,7 +27,7 @@ def read_word_vectors(path: str | Path, words: Sequence[str]) -> np.ndarray:
             vectors = np.zeros((len(words), len(fields)))
         if word in wanted:
             vector = _numbers("".join(rest).split())
-            if vector is None and len(rest[0].split()) > vectors.shape[1]:
+            if vector is None and len("".join(rest).split()) > vectors.shape[1]:
                 continue  # GloVe has a few entries with spaces in them, such as ". . ."
             if vector is None or len(vector) != vectors.shape[1]:
                 raise UserError(
@@ -42,7 +42,7 @@ def read_word_vectors(path: str | Path, words: Sequence[str]) -> np.ndarray:
 def embedding_scores(replies: ReplySet, vectors: np.ndarray) -> Measures:
     """Words without a vector are skipped, and a sentence with no others scores 0."""
     sentences = replies.sentences
-    known, units = vectors.any(axis=1), _unit(vectors)
+    known, units = np.count_nonzero(vectors, axis=1) > 0, _unit(vectors)
 
     def words(row: int) -> np.ndarray:
         ids = sentences.ids[sentences.starts[row] :][: sentences.lengths[row]]

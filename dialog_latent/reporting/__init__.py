@@ -1,0 +1,1 @@
+"""Scored runs as records, tables, plots and a page. Does not import AllenNLP."""

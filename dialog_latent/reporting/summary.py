@@ -1,0 +1,43 @@
+"""What `score` prints: one run, a metric to a line, beside its floors."""
+
+from collections.abc import Mapping, Sequence
+
+from dialog_latent.reporting.columns import COLUMNS
+from dialog_latent.reporting.comparison import value_cell
+from dialog_latent.reporting.record import Record
+from dialog_latent.scoring.bootstrap import Difference
+from dialog_latent.scoring.floors import LABELS
+
+
+def summary(record: Record) -> str:
+    floor_names = [key.partition("_")[0] for key in record.floors]
+    rows = [[record.name, "score", "95% interval", *floor_names]]
+    for key in record.metrics:
+        interval = " to ".join(map(COLUMNS[key].format, record.intervals.get(key, ())))
+        floors = [value_cell(values, key).text for values in record.floors.values()]
+        rows.append([key, value_cell(record.metrics, key).text, interval, *floors])
+    lines = [*_aligned(rows), ""]
+    if record.floors:
+        lines.append("floors: " + "; ".join(LABELS[key] for key in record.floors))
+    lines.append(f"references: {record.reference_length:.1f} tokens on average")
+    if empty := record.lengths["replies"][0]:
+        lines.append(f"empty replies: {empty} of {sum(record.lengths['replies'])}")
+    lines += [f"missing: {key}: {reason}" for key, reason in record.missing.items()]
+    return "\n".join([*lines, f"signature: {record.signature}"])
+
+
+def paired_summary(ours: Record, theirs: Record, test: Mapping[str, Difference]) -> str:
+    rows = [["paired test", ours.name, theirs.name, "difference", "95% interval", "p"]]
+    for key, (difference, low, high, p) in test.items():
+        show = COLUMNS[key].format
+        values = map(show, (ours.metrics[key], theirs.metrics[key], difference))
+        rows.append([key, *values, f"{show(low)} to {show(high)}", f"{p:.3f}"])
+    return "\n".join(_aligned(rows))
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for label, *cells in rows
+    ]
