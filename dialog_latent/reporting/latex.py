@@ -17,13 +17,13 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}\allowbreak{}",
         "±": r"$\pm$",
         "†": r"\dag{}",
-        "–": "--",
+        "–": r"\textendash{}",
     }
 )
 
 
 def escape(text: str) -> str:
-    return " ".join(text.split()).translate(_ESCAPES)
+    return " ".join(text.split()).translate(_ESCAPES).replace("--", "-{}-")
 
 
 def render(table: Table) -> str:

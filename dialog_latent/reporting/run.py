@@ -30,8 +30,11 @@ class Run:
     """Like `replies.exchanges`, in an order that is the same for all runs on the same data."""
     scorer: Scorer | None = None
 
+    def differences(self, other: "Run") -> list[str]:
+        return signature.differences(self.record.signature, other.record.signature)
+
     def compare(self, other: "Run", seed: int = 0) -> dict[str, bootstrap.Difference]:
-        if differing := signature.differences(self.record.signature, other.record.signature):
+        if differing := self.differences(other):
             ours, theirs = (signature.parse(run.record.signature) for run in (self, other))
             details = ", ".join(f"{name} ({ours[name]}, {theirs[name]})" for name in differing)
             hint = "; --max-responses evens out replies" if "replies" in differing else ""

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from dialog_latent.reporting.columns import COLUMNS
-from dialog_latent.reporting.comparison import value_cell
 from dialog_latent.reporting.record import Record
+from dialog_latent.reporting.results_table import value_cell
 from dialog_latent.scoring.bootstrap import Difference
-from dialog_latent.scoring.floors import LABELS
+from dialog_latent.scoring.floors import LABELS, short_label
 
 
 def summary(record: Record) -> str:
-    floor_names = [key.partition("_")[0] for key in record.floors]
+    floor_names = map(short_label, record.floors)
     rows = [[record.name, "score", "95% interval", *floor_names]]
     for key in record.metrics:
         interval = " to ".join(map(COLUMNS[key].format, record.intervals.get(key, ())))

@@ -10,11 +10,15 @@ CONSTANT_REPLY = "Well, I think it is a good idea, but I have to go. What do you
 
 LABELS = {
     "random_training": "random training replies",
-    "random_reference": "random references of the test set",
+    "random_reference": "other contexts' references",
     "constant": "one constant reply",
     "echoed": "the query, echoed",
     "shuffled": "own replies, shuffled",
 }
+
+
+def short_label(key: str) -> str:
+    return key.partition("_")[0]
 
 
 def floors(
@@ -23,16 +27,23 @@ def floors(
     """By key of `LABELS`, the random floor first. Each gives as many replies as the system did."""
     generator = random.Random(seed)
     sizes = [max(len(exchange.responses), 1) for exchange in exchanges]
-    pool = training_replies or [text for exchange in exchanges for text in exchange.references]
-    result: dict[str, Responses] = {
-        "random_training" if training_replies else "random_reference": [
-            generator.choices(pool, k=size) for size in sizes
-        ],
+    count = len(exchanges)
+
+    def random_reply(index: int) -> str:
+        if training_replies:
+            return generator.choice(training_replies)
+        other = (index + generator.randrange(1, max(count, 2))) % count
+        return generator.choice(exchanges[other].references)
+
+    random_replies = [
+        [random_reply(index) for _ in range(size)] for index, size in enumerate(sizes)
+    ]
+    # Whole sets of replies move along one random cycle: none stays put, and diversity is kept.
+    cycle = generator.sample(range(count), count)
+    source = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
+    return {
+        "random_training" if training_replies else "random_reference": random_replies,
         "constant": [[CONSTANT_REPLY] * size for size in sizes],
         "echoed": [[each.context[-1]] * size for each, size in zip(exchanges, sizes, strict=True)],
+        "shuffled": [exchanges[source[index]].responses for index in range(count)],
     }
-    # Whole sets of replies move along one random cycle: none stays put, and diversity is kept.
-    cycle = generator.sample(range(len(exchanges)), len(exchanges))
-    source = dict(zip(cycle, cycle[1:] + cycle[:1], strict=True))
-    result["shuffled"] = [exchanges[source[index]].responses for index in range(len(exchanges))]
-    return result
