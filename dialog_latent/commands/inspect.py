@@ -26,8 +26,9 @@ _ROWS = {
     "  longest turn": "{tokens_per_utterance[max]:,}",
 }
 _OVERLAP_ROWS = {
-    "pairs with a query or reply in {}": "exact",
-    "pairs nearly repeating one in {}": "near",
+    "pairs identical to one in train": "identical",
+    "pairs nearly repeating one in train": "near",
+    "pairs with a query or reply in train": "exact",
     "pairs left by de-duplication": "kept",
     "  without near duplicates too": "kept_without_near",
 }
@@ -82,7 +83,7 @@ def _table(summary: dict[str, Any]) -> Iterator[str]:
     rows += [[label, *(cell.format(**d) for d in details)] for label, cell in _ROWS.items()]
     if overlaps := [detail["overlap"] for detail in details if "overlap" in detail]:
         rows += [
-            [label.format(overlaps[0]["with"]), "", *(f"{overlap[key]:,}" for overlap in overlaps)]
+            [label, "", *(f"{overlap[key]:,}" for overlap in overlaps)]
             for label, key in _OVERLAP_ROWS.items()
         ]
     width = max(len(row[0]) for row in rows)

@@ -7,6 +7,8 @@ from dialog_latent.corpora.dialog import Dialog
 
 SAME_CONVERSATION = 0.2
 """The share from which two transcriptions are taken to be of one call."""
+_FEWEST_GRAMS = 50
+"""Keeps one stock phrase from being a large share of a short context."""
 
 
 def shares(dialogs: Iterable[Dialog], held_out: Iterable[Dialog]) -> Iterator[float]:
@@ -24,7 +26,10 @@ def shares(dialogs: Iterable[Dialog], held_out: Iterable[Dialog]) -> Iterator[fl
     for dialog in dialogs:
         grams = _five_grams(dialog)
         shared = Counter(index for gram in holders.keys() & grams for index in holders[gram])
-        yield max((n / min(len(grams), sizes[index]) for index, n in shared.items()), default=0.0)
+        yield max(
+            (n / max(min(len(grams), sizes[index]), _FEWEST_GRAMS) for index, n in shared.items()),
+            default=0.0,
+        )
 
 
 def _five_grams(dialog: Dialog) -> set[tuple[str, ...]]:

@@ -6,6 +6,7 @@ Both directions keep case as it is.
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import regex
 
@@ -48,7 +49,12 @@ def split(text: str) -> list[str]:
         text = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", text))
     if "'" in text:
         text = _LOOSE_APOSTROPHE.sub("'", text)
-    return _TOKEN.findall(text)
+    return list(chain.from_iterable(map(_split_word, text.split())))
+
+
+@lru_cache(maxsize=1 << 17)
+def _split_word(word: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(word))
 
 
 def join(tokens: Sequence[str]) -> str:

@@ -24,7 +24,7 @@ class SeenText:
 
     @classmethod
     def from_dialogs(cls, train_dialogs: Iterable[Dialog], near: bool = False) -> "SeenText":
-        texts = [_texts(pair) for pair in pairs(train_dialogs)]
+        texts = [pair_texts(pair) for pair in pairs(train_dialogs)]
         hashes = [(_hash(query), _hash(reply)) for query, reply in texts]
         return cls(
             frozenset(query for query, _ in hashes),
@@ -37,12 +37,12 @@ class SeenText:
 
     def holds_exactly(self, pair: Pair) -> bool:
         """The paper's rule: once cleaned, its query is one of train's, or its reply is."""
-        query, reply = _texts(pair)
+        query, reply = pair_texts(pair)
         return _hash(query) in self.queries or _hash(reply) in self.replies
 
     def holds_nearly(self, pair: Pair) -> bool:
         """Whether one training pair is close in both query and reply. False without `near`."""
-        return self.near is not None and self.near.holds(*_texts(pair))
+        return self.near is not None and self.near.holds(*pair_texts(pair))
 
     def save(self, path: str | Path) -> None:
         arrays: dict[str, Any] = dict(self.near.arrays) if self.near else {}
@@ -64,7 +64,8 @@ class SeenText:
             raise UserError(f"{path}: missing, or not a record of training text") from error
 
 
-def _texts(pair: Pair) -> tuple[str, str]:
+def pair_texts(pair: Pair) -> tuple[str, str]:
+    """The query and the true reply."""
     return pair.context[-1].text, pair.references[0].text
 
 

@@ -56,17 +56,21 @@ def _parse(name: str, files: list[File], skipped: list[str]) -> Source:
         raise UserError(f"{name}: holds no .txt, .csv, .tsv, .json, .jsonl or .parquet file")
     by_split, unnamed = _assign(name, files)
     left_out = {"not a known kind of file": skipped, "the name gives no split": unnamed}
-    splits, notes, corpora = {}, [], set()
+    splits, notes = {}, []
+    corpora: set[str] = set()
     for split, members in by_split.items():
         read, copies = _without_copies([read_file(file) for file in members])
         left_out[f"a copy of other {split} data"] = copies
         splits[split] = tuple(dialog for file in read for dialog in file.dialogs)
-        label = _some([str(file.relative) for file in members])
+        details = _describe(read)
         if next(pairs(splits[split]), None) is None:
-            found = f"only single turns ({read[0].layout})" if splits[split] else "no dialogs"
-            raise UserError(f"{_some([file.name for file in members])}: holds {found}")
+            found = "only single turns" if splits[split] else "no dialogs"
+            why = f" ({'; '.join(details)})" if details else ""
+            raise UserError(f"{_some([file.name for file in members])}: holds {found}{why}")
         corpora.update(file.corpus for file in read if file.dialogs)
-        notes += _describe(label, read)
+        label = _some([str(file.relative) for file in members])
+        label = f"{split}: {label}" if len(by_split) > 1 else label
+        notes.append(f"{label}: {'; '.join(details)}")
     if "switchboard" in corpora and "train" in splits and len(splits) > 1:
         splits["train"], dropped = _without_held_out(name, splits)
         notes.append(f"training conversations dropped, being in validation or test: {dropped:,}")
@@ -124,10 +128,10 @@ def _without_held_out(
     return kept, len(train) - len(kept)
 
 
-def _describe(label: str, files: list[Collector]) -> list[str]:
-    layouts = "; ".join(dict.fromkeys(file.layout for file in files if file.dialogs))
+def _describe(files: list[Collector]) -> list[str]:
+    layouts = dict.fromkeys(file.layout for file in files if file.dialogs)
     counts = sum((file.counts for file in files), Counter[str]())
-    return [f"{label}: {layouts}", *(f"{label}: {what}: {n:,}" for what, n in counts.items())]
+    return [*layouts, *(f"{what}: {count:,}" for what, count in counts.items())]
 
 
 def _some(names: Sequence[str]) -> str:

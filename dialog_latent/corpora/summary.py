@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from dialog_latent.corpora.dialog import Dialog, pairs, utterances
-from dialog_latent.corpora.seen import SeenText
+from dialog_latent.corpora.seen import SeenText, pair_texts
 from dialog_latent.corpora.text import get_cleaning
 
 COUNTS = ("dialogs", "utterances", "pairs")
 
 
 def summarize(splits: dict[str, list[Dialog]]) -> dict[str, Any]:
-    """Total counts, and each split's detail under `splits`. Overlap is with the first split."""
+    """Total counts, and each split's detail under `splits`. Overlap is with train."""
     details = {split: _describe(dialogs) for split, dialogs in splits.items()}
-    first, *others = splits
-    if others:
-        seen = SeenText.from_dialogs(splits[first], near=True)
-        for split in others:
-            details[split]["overlap"] = {"with": first, **_overlap(splits[split], seen)}
+    if "train" in splits and len(splits) > 1:
+        seen = SeenText.from_dialogs(splits["train"], near=True)
+        train_pairs = set(map(pair_texts, pairs(splits["train"])))
+        for split in splits.keys() - {"train"}:
+            details[split]["overlap"] = _overlap(splits[split], seen, train_pairs)
     totals = {count: sum(detail[count] for detail in details.values()) for count in COUNTS}
     return {**totals, "splits": details}
 
@@ -48,9 +48,12 @@ def _spread(values: Sequence[int]) -> dict[str, float]:
     return {"mean": mean, "median": median, "p95": high, "max": max(values)}
 
 
-def _overlap(dialogs: list[Dialog], seen: SeenText) -> dict[str, int]:
+def _overlap(
+    dialogs: list[Dialog], seen: SeenText, train_pairs: set[tuple[str, str]]
+) -> dict[str, int]:
     found = [(seen.holds_exactly(pair), seen.holds_nearly(pair)) for pair in pairs(dialogs)]
     return {
+        "identical": sum(pair_texts(pair) in train_pairs for pair in pairs(dialogs)),
         "exact": sum(exact for exact, _ in found),
         "near": sum(near for _, near in found),
         "kept": sum(not exact for exact, _ in found),

@@ -15,6 +15,14 @@ RawTurn = tuple[str, str | None]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+def tidy(text: str) -> str:
+    """Undoes what depends only on how a file was typed or saved."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+        text = text.replace("’", "'").replace("‘", "'")
+    return text.strip() if text.isprintable() else " ".join(text.split())
+
+
 class Collector:
     def __init__(self, name: str) -> None:
         self.name = name
@@ -34,7 +42,7 @@ class Collector:
         turns = list(turns)
         limits.check(where, len(turns) + len(references), limits.MAX_TURNS, "turns in a dialog")
         dialog = Dialog(
-            self._tidy(where, turns, "AB"), self._tidy(where, references, "AB"[len(turns) % 2])
+            self._turns(where, turns, "AB"), self._turns(where, references, "AB"[len(turns) % 2])
         )
         if references and not (dialog.turns and dialog.references):
             raise UserError(
@@ -47,18 +55,13 @@ class Collector:
             self.counts["dialogs of one turn, which give no pair"] += 1
         self.dialogs.append(dialog)
 
-    def _tidy(self, where: str, turns: list[RawTurn], speakers: str) -> tuple[Turn, ...]:
+    def _turns(self, where: str, turns: list[RawTurn], speakers: str) -> tuple[Turn, ...]:
         kept = []
         for index, (text, speaker) in enumerate(turns):
             limits.check(where, len(text), limits.MAX_TURN_CHARACTERS, "characters in a turn")
-            if not text.isascii():
-                if _SURROGATE.search(text):
-                    raise UserError(f"{where}: holds half of a character (a lone surrogate)")
-                text = unicodedata.normalize("NFC", text).replace("\ufeff", "")
-                text = text.replace("’", "'").replace("‘", "'")
-            if not text.isprintable():
-                text = " ".join(text.split())
-            if text := text.strip():
+            if not text.isascii() and _SURROGATE.search(text):
+                raise UserError(f"{where}: holds half of a character (a lone surrogate)")
+            if text := tidy(text):
                 kept.append(Turn(text, speaker or speakers[index % len(speakers)]))
             else:
                 self.counts["empty turns dropped"] += 1

@@ -6,7 +6,7 @@ from itertools import groupby
 from dialog_latent.corpora.layouts.collector import Collector, RawTurn
 
 END_OF_TURN = "__eou__"
-_LABELLED = re.compile(r"\s*(\w[\w .'’-]{0,29}?) ?(?::\s|：|\t)(.*)")
+_LABELLED = re.compile(r"\s*(\w[\w .'’-]{0,29}?) ?(?::\s|:$|：|\t)(.*)")
 
 
 def split_turns(line: str) -> list[RawTurn]:
@@ -26,7 +26,7 @@ def read_dailydialog(lines: list[str], out: Collector) -> None:
 
 def read_blocks(lines: list[str], out: Collector) -> None:
     out.layout = "plain text, one turn a line"
-    labelled = _has_speaker_labels([line for line in lines if line.strip()])
+    labelled = _has_speaker_labels(lines, out)
     if labelled:
         out.layout += ", each after its speaker's name"
     for blank, group in groupby(enumerate(lines, 1), key=lambda item: not item[1].strip()):
@@ -44,11 +44,13 @@ def _turn(line: str, labelled: bool) -> RawTurn:
     return (match[2], match[1]) if match else (line, None)
 
 
-def _has_speaker_labels(lines: list[str]) -> bool:
-    """Whether every line starts like "Ann: ", with names that recur."""
-    names = set()
-    for line in lines:
-        if not (match := _LABELLED.match(line)):
-            return False
-        names.add(match[1])
-    return len(names) <= max(2, len(lines) // 2)
+def _has_speaker_labels(lines: list[str], out: Collector) -> bool:
+    """Whether the lines start like "Ann: ", with names that recur."""
+    matches = {n: _LABELLED.match(line) for n, line in enumerate(lines, 1) if line.strip()}
+    names = [match[1] for match in matches.values() if match]
+    if len(names) < 0.8 * len(matches) or len(set(names)) > max(2, len(names) // 2):
+        return False
+    for number, match in matches.items():
+        if not match:
+            raise out.error(f"line {number}", 'no "Name: " starts this line, unlike most others')
+    return True

@@ -6,7 +6,7 @@ from typing import Any
 
 from dialog_latent.corpora.layouts import fields, switchboard
 from dialog_latent.corpora.layouts.collector import Collector, RawTurn
-from dialog_latent.corpora.layouts.turns import read_text, read_turns
+from dialog_latent.corpora.layouts.turns import drop_instruction, read_text, read_turns
 
 Record = dict[str, Any]
 """Keyed by `tables.column_name`."""
@@ -97,8 +97,9 @@ class _Reader:
         self.shapes[f"an utterance in each {column!r}, by {by}, grouped by {group!r}"] = None
         if not key:
             raise self.out.error(where, f"{group!r} is empty; fill it in on every row")
-        turn = (read_text(record[column], where, self.out), speaker or None)
-        self.conversations.setdefault(key, []).append((where, number, turn))
+        if not drop_instruction(record, self.out):
+            turn = (read_text(record[column], where, self.out), speaker or None)
+            self.conversations.setdefault(key, []).append((where, number, turn))
 
     def _only(self, where: str, names: list[str], field: str) -> str:
         if len(names) > 1 and names[0] != field:

@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import Any
 
-from dialog_latent.corpora.layouts.collector import Collector, RawTurn
+from dialog_latent.corpora.layouts.collector import Collector, RawTurn, tidy
 
 _SWDA_COLUMNS = {"conversation_no", "caller", "utterance_index", "text"}
 _START_OF_DIALOG = "<d>"
-_NOT_SPEECH = re.compile(r"\*.*|<+[^<>]*>+|\{[A-Z]\b")
+_NOT_SPEECH = re.compile(r"\*.*|<+[^<>]*>+|\{[A-Z]\b|_")
 _SPELLED_OUT = re.compile(r"\b(?!I I\b)[A-Z](?: [A-Z](?=s?\b)(?!(?<=I)'))+")  # "T V", "C Ds"
 _NUMBER_HYPHEN = re.compile(r"\b((?:twen|thir|for|fif|six|seven|eigh|nine)ty)-(?=\w)")
 _FILLERS = ("uh", "um")
 _MOST_JOINED_WORDS = 40
 """SwDA's rows are clauses. Joined up to this length, they are as long as Zhao's utterances."""
-_WORD = re.compile(r"[a-z0-9']+(?:[-&][a-z0-9']+)*-?")
+_WORD = re.compile(r"[\w']+(?:[-&][\w']+)*-?")
 
 
 def read_zhao(record: dict[str, Any], where: str, out: Collector) -> None:
@@ -70,7 +70,7 @@ def read_swda(rows: Iterable[tuple[str, dict[str, str]]], out: Collector) -> Non
 
 def clean_swda(text: str) -> str:
     """A row as Zhao et al. would have it: lower-cased words, with repeats but no "uh" or "um"."""
-    text = _NOT_SPEECH.sub(" ", text)
+    text = _NOT_SPEECH.sub(" ", tidy(text))
     text = _SPELLED_OUT.sub(lambda letters: letters[0].replace(" ", ""), text)
     text = _NUMBER_HYPHEN.sub(r"\1 ", text.lower())
     words = _WORD.findall(text)

@@ -15,13 +15,16 @@ _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 
 
 def read_turns(value: Any, where: str, out: Collector) -> list[RawTurn]:
-    if isinstance(value, str):
-        if plain.END_OF_TURN in value:
-            return plain.split_turns(value)
-        value = _parse_list(value)
-    if not isinstance(value, list):
-        raise out.error(where, 'the turns must be a list, such as ["Hello.", "Hi."]')
-    turns = (_turn(item, where, out) for item in value)
+    if isinstance(value, str) and plain.END_OF_TURN in value:
+        return plain.split_turns(value)
+    items = _parse_list(value) if isinstance(value, str) else value
+    if not isinstance(items, list):
+        raise out.error(
+            where,
+            f'expected a list of turns such as ["Hello.", "Hi."], found {_show(value)}; '
+            "a table with one utterance a row needs a text column",
+        )
+    turns = (_turn(item, where, out) for item in items)
     return [turn for turn in turns if turn is not None]
 
 
@@ -29,8 +32,20 @@ def read_text(value: Any, where: str, out: Collector) -> str:
     if value is None:
         return ""
     if isinstance(value, bool) or not isinstance(value, str | int):
-        raise out.error(where, f"expected text, found {json.dumps(value, default=str):.60}")
+        raise out.error(where, f"expected text, found {_show(value)}")
     return str(value)
+
+
+def drop_instruction(message: dict[str, Any], out: Collector) -> bool:
+    """Whether this is a chat's system prompt or tool output, which nobody said."""
+    dropped = message.get("role") in _NOT_SPEAKERS or message.get("from") == "system"
+    if dropped:
+        out.counts["system and tool messages dropped"] += 1
+    return dropped
+
+
+def _show(value: Any) -> str:
+    return json.dumps(value, default=str, ensure_ascii=False)[:40]
 
 
 def _turn(item: Any, where: str, out: Collector) -> RawTurn | None:
@@ -39,12 +54,10 @@ def _turn(item: Any, where: str, out: Collector) -> RawTurn | None:
     if not isinstance(item, dict):
         raise out.error(
             where,
-            "a turn must be text, or an object with speaker and text; "
-            f"found {json.dumps(item, default=str):.60}",
+            f"a turn must be text, or an object with speaker and text; found {_show(item)}",
         )
     item = {column_name(key): value for key, value in item.items()}
-    if item.get("role") in _NOT_SPEAKERS or item.get("from") == "system":
-        out.counts["system and tool messages dropped"] += 1
+    if drop_instruction(item, out):
         return None
     texts = [item[name] for name in fields.NAMES["text"] if name in item]
     if not texts:
