@@ -8,7 +8,8 @@ from dialog_latent.corpora import readable
 from dialog_latent.errors import UserError
 
 _SYMBOL = re.compile(r"[^\w\s?.,]")
-_NUMBER = re.compile(r"[a-z]*\d+.?\d*%?")
+# The look-behind changes no match; it keeps a long run of letters from taking quadratic time.
+_NUMBER = re.compile(r"(?:(?<![a-z])|(?<=\d[a-z]))[a-z]*\d+.?\d*%?")
 _DIGIT = re.compile(r"\d")
 _PAPER_TOKEN = re.compile(r"\w+|[?.,]")
 _WORDPUNCT_TOKEN = re.compile(r"\w+|[^\w\s]+")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -22,6 +23,13 @@ PIECES = [*"aIost37 .,:'’\"-/&@$%()?。中กİΣ\u0301\u200d\ufe0f\x1c👍�
 )
 def test_paper_clean(text, cleaned):
     assert paper_clean(text) == cleaned
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.text("aB17 .%'é", max_size=12))
+def test_paper_clean_is_the_authors_expression(text):
+    stripped = re.sub(r"[^\w\s?.,]", "", text.strip().lower()).strip()
+    assert paper_clean(text) == re.sub(r"[a-z]*\d+.?\d*%?", " NUM ", stripped)
 
 
 @pytest.mark.parametrize(
