@@ -1,0 +1,38 @@
+"""The two players' losses, from the discriminator's logits."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+
+def discriminator_loss(real: Tensor, fake: Tensor) -> Tensor:
+    """Equation 3, negated: -log D(real) - log(1 - D(fake))."""
+    return softplus(-real).mean() + softplus(fake).mean()
+
+
+def generator_loss(fake: Tensor) -> Tensor:
+    """-log D(fake): Equation 2's optimum, with gradients that last when D is sure."""
+    return softplus(-fake).mean()
+
+
+def accuracy(real: Tensor, fake: Tensor) -> Tensor:
+    return ((real > 0).float().mean() + (fake <= 0).float().mean()) / 2
+
+
+def spread(fake_codes: Tensor, real_codes: Tensor) -> Tensor:
+    """The standard deviation of generated codes over that of real ones. Near 0 is mode collapse."""
+    fake_codes = fake_codes.detach()
+    deviations = [(codes - codes.mean(0)).norm() for codes in (fake_codes, real_codes)]
+    return deviations[0] / deviations[1].clamp(min=1e-9)
+
+
+@contextmanager
+def frozen(module: nn.Module) -> Iterator[None]:
+    """Gradients pass through the module but not into it, so the optimizer leaves it alone."""
+    module.requires_grad_(False)
+    try:
+        yield
+    finally:
+        module.requires_grad_(True)

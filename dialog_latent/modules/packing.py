@@ -1,0 +1,50 @@
+"""Sequences of uneven length, laid out step by step with no padding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dialog_latent.modules.linear import round_up
+
+BOUNDARY = 0
+"""Starts and ends every sentence. It is AllenNLP's padding index, which nothing else needs."""
+UNKNOWN = 1
+
+
+class Packing:
+    """The layout of torch's `PackedSequence`: all first steps, then all second steps, and so on.
+
+    Each step lists its sequences longest first. A "slot" is one step of one sequence.
+    """
+
+    def __init__(self, lengths: Sequence[int] | np.ndarray, device: torch.device) -> None:
+        sizes = np.asarray(lengths)
+        order = np.argsort(-sizes, kind="stable")
+        steps, ranks = np.nonzero(np.arange(sizes.max())[:, None] < sizes[order])
+        rows = order[ranks]
+        ends = np.cumsum(sizes)
+        forward = (ends - sizes)[rows] + steps
+        slots = np.empty_like(forward)
+        slots[forward] = np.arange(len(forward))
+
+        self.batch_sizes: list[int] = np.bincount(steps).tolist()
+        # shape: (sequences,). Longest first; each one's last slot.
+        self.order = torch.as_tensor(order, device=device)
+        self.last = torch.as_tensor(slots[ends - 1], device=device)
+        # shape: (slots,). The slot's sequence; its place in the sequences joined end to end; the
+        # same when each sequence is read backwards.
+        self.rows = torch.as_tensor(rows, device=device)
+        self.forward = torch.as_tensor(forward, device=device)
+        self.backward = torch.as_tensor(ends[rows] - 1 - steps, device=device)
+
+
+def distinct_words(ids: Tensor) -> tuple[Tensor, Tensor]:
+    """The words of a batch, and each token's index among them.
+
+    A batch holds each word about four times, so projecting words in place of tokens saves most of
+    an LSTM's input product. The list is padded, so that few matrix shapes occur.
+    """
+    words, index = ids.unique(return_inverse=True)
+    return torch.nn.functional.pad(words, (0, round_up(len(words)) - len(words))), index

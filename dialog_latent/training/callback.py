@@ -1,0 +1,38 @@
+"""Tells a model when its training starts and ends, and shows its output after each epoch."""
+
+import logging
+from typing import Any
+
+import torch
+from allennlp.training import GradientDescentTrainer, TrainerCallback
+
+logger = logging.getLogger(__name__)
+
+_PREVIEWS = 4
+
+
+@TrainerCallback.register("dialog")
+class DialogCallback(TrainerCallback):
+    def on_start(
+        self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
+    ) -> None:
+        super().on_start(trainer, is_primary, **kwargs)
+        trainer.model.start_training_run(trainer.data_loader.fields)
+
+    def on_epoch(
+        self,
+        trainer: GradientDescentTrainer,
+        metrics: dict[str, Any],
+        epoch: int,
+        is_primary: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        if is_primary and trainer._validation_data_loader is not None:
+            fields = trainer._validation_data_loader.fields
+            chosen = fields[:: max(1, len(fields) // _PREVIEWS)][:_PREVIEWS]
+            with torch.no_grad():
+                for line in trainer.model.eval().preview(chosen):
+                    logger.info(line)
+
+    def on_end(self, trainer: GradientDescentTrainer, *args: Any, **kwargs: Any) -> None:
+        trainer.model.finish_training_run()

@@ -1,0 +1,97 @@
+"""Batches that are cheap to make and the same after a restart."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.common.util import is_distributed
+from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+
+from dialog_latent.errors import UserError
+
+_LENGTH_NOISE = 0.1
+
+
+@DataLoader.register("dialog")
+class DialogLoader(DataLoader):
+    """Hands over lists of ready fields, and builds no tensors.
+
+    With `shuffle`, the order of the data and all of torch's random numbers depend only on the
+    seed, the epoch, the batch and the worker. So a recovered run repeats an unbroken one exactly.
+
+    # Parameters
+
+    shuffle : True for training. Distributed workers then share the batches; otherwise each gets
+        them all, in file order.
+    group_by_length : Put sentences of about the same length into one batch.
+    players : Give each batch to each of these in turn, so that they update one after the other.
+    """
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: str,
+        batch_size: int,
+        shuffle: bool = False,
+        group_by_length: bool = False,
+        players: list[str] | None = None,
+    ) -> None:
+        if batch_size < 1:
+            raise UserError(f"batch_size must be at least 1, not {batch_size}")
+        instances = list(reader.read(data_path))
+        self._rank, self._workers = 0, 1
+        if shuffle and is_distributed():
+            self._rank = torch.distributed.get_rank()
+            self._workers = torch.distributed.get_world_size()
+        if len(instances) < (2 * self._workers if shuffle else 1):
+            raise UserError(f"{data_path}: {len(instances)} instances are too few")
+        (self._key,) = instances[0].fields
+        self.fields: list[Any] = [instance[self._key] for instance in instances]
+        self._batch_size = batch_size
+        self._shuffle = shuffle
+        self._lengths = np.array([len(f) for f in self.fields]) if group_by_length else None
+        self._turns = [{"player": player} for player in players] if players else [{}]
+        self._seed = torch.initial_seed()
+        self._epoch = 0
+
+    def _num_batches(self) -> int:
+        """For each worker. No training batch has a lone instance, which batch norm cannot take."""
+        count = -(-len(self.fields) // (self._batch_size * self._workers))
+        return min(count, len(self.fields) // (2 * self._workers)) if self._shuffle else count
+
+    def __len__(self) -> int:
+        return self._num_batches() * len(self._turns)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        if self._shuffle:
+            self._epoch += 1
+            return self._shuffled(np.random.default_rng([self._seed, self._epoch]))
+        starts = range(0, len(self.fields), self._batch_size)
+        return ({self._key: self.fields[start : start + self._batch_size]} for start in starts)
+
+    def _shuffled(self, random: np.random.Generator) -> Iterator[dict[str, Any]]:
+        order = random.permutation(len(self.fields))
+        if self._lengths is not None:
+            blur = random.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE, len(order))
+            order = order[np.argsort(self._lengths[order] * blur, kind="stable")]
+        batches = np.array_split(order, self._num_batches() * self._workers)
+        seeds = random.integers(1 << 62, size=(len(batches), len(self._turns))).tolist()
+        # Workers take neighbouring batches, which are equally long.
+        for number in random.permutation(self._num_batches()) * self._workers + self._rank:
+            fields = [self.fields[index] for index in batches[number].tolist()]
+            for turn, seed in zip(self._turns, seeds[number], strict=True):
+                torch.default_generator.manual_seed(seed)
+                if torch.cuda.is_initialized():
+                    torch.cuda.manual_seed(seed)
+                yield {self._key: fields, **turn}
+
+    def iter_instances(self) -> Iterator[Instance]:
+        return (Instance({self._key: field}) for field in self.fields)
+
+    def index_with(self, vocab: Vocabulary) -> None:
+        for field in self.fields:
+            field.index(vocab)
+
+    def set_target_device(self, device: torch.device) -> None:
+        """Nothing to do: a model packs each batch on its own device."""
