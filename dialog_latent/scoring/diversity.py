@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from dialog_latent.scoring.reply_set import ReplySet
-from dialog_latent.scoring.sentences import Sentences, Tokens, row_sums
+from dialog_latent.scoring.sentences import Sentences, Tokens, count_matrix, row_sums
 from dialog_latent.scoring.statistic import Measures, divide, ratio
 
 ECHO_OVERLAP = 0.6
@@ -22,21 +22,21 @@ def diversity(replies: ReplySet) -> Measures:
         measures[f"intra_{n}"] = groups.overall_mean(intra, where=totals > 0)
 
         # A context's replies are adjacent rows, so dropping row boundaries pools them.
-        row_starts = counts.indptr[np.append(groups.starts, len(groups.rows))]
-        shape = len(groups.sizes), counts.shape[1]
-        pooled = csr_matrix((counts.data, counts.indices, row_starts), shape)
-        pooled.sum_duplicates()
+        sizes = np.add.reduceat(np.diff(counts.indptr), groups.starts)
+        pooled = count_matrix(counts.indices, sizes, counts.shape[1])
         pooled_totals = groups.sum(totals)
         inter = divide(np.diff(pooled.indptr), pooled_totals)
         measures[f"inter_{n}"] = ratio(inter, pooled_totals > 0)
-        measures[f"distinct_{n}"] = _distinct(pooled) if totals.any() else math.nan
+        total = int(totals.sum())
+        measures[f"distinct_{n}"] = _types(pooled) / total if total else math.nan
     measures["ttr"] = measures["distinct_1"]
     return measures
 
 
 def distinct(token_lists: Sequence[Tokens], n: int) -> float:
     """Distinct over total n-grams of all the sentences together; 0 if they have none."""
-    return _distinct(Sentences(token_lists).counts(n))
+    counts = Sentences(token_lists).counts(n)
+    return _types(counts) / max(int(counts.data.sum()), 1)
 
 
 def echo(replies: ReplySet) -> Measures:
@@ -48,6 +48,5 @@ def echo(replies: ReplySet) -> Measures:
     return {"echo": groups.overall_mean(jaccard >= ECHO_OVERLAP)}
 
 
-def _distinct(counts: csr_matrix) -> float:
-    ngrams = np.sort(counts.indices)
-    return float(np.count_nonzero(np.diff(ngrams, prepend=-1)) / max(counts.data.sum(), 1))
+def _types(counts: csr_matrix) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(counts.indices), prepend=-1)))

@@ -28,7 +28,7 @@ class NgramModel:
     @classmethod
     def train(cls, token_lists: Iterable[Tokens], order: int = 3) -> "NgramModel":
         """Interpolated modified Kneser-Ney, as KenLM's `lmplz` estimates it."""
-        sentences = Sentences(list(token_lists))
+        sentences = Sentences(token_lists)
         if not sentences.words:
             raise UserError("cannot train an n-gram model: the training split has no words")
         words = [*RESERVED, *sorted(set(sentences.words) - set(RESERVED))]

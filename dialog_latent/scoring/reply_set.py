@@ -72,15 +72,21 @@ class ReplySet:
 
     def matches(self, n: int) -> np.ndarray:
         """The clipped number of shared n-grams, for each pair."""
-        if n not in self._matches:
-            replies, references = self.pair_rows
-            result = np.zeros(len(replies), np.int64)
-            # Sharing an n-gram means sharing two (n-1)-grams, which few pairs do.
-            live = np.flatnonzero(self.matches(n - 1) >= 2) if n > 1 else slice(None)
-            counts = self.sentences.counts(n)
-            result[live] = row_sums(counts[replies[live]].minimum(counts[references[live]]))
-            self._matches[n] = result
-        return self._matches[n]
+        if n in self._matches:
+            return self._matches[n]
+        sentences, (ours, theirs) = self.sentences, self.pair_rows
+        result = np.zeros(len(ours), np.int64)
+        # Sharing an n-gram means sharing two (n-1)-grams.
+        live = np.flatnonzero(self.matches(n - 1) >= 2) if n > 1 else slice(None)
+        ours, theirs = ours[live], theirs[live]
+        if n > 2:
+            # Few pairs get this far, and no other metric needs these counts: count only theirs.
+            sentences = sentences.subset(np.append(ours, theirs))
+            ours, theirs = np.arange(len(sentences)).reshape(2, len(ours))
+        counts = sentences.counts(n)
+        result[live] = row_sums(counts[ours].minimum(counts[theirs]))
+        self._matches[n] = result
+        return result
 
     def best_reference(self, scores: np.ndarray) -> np.ndarray:
         """From pairs to contexts: the mean over replies of each one's best score."""
@@ -123,5 +129,5 @@ def reply_sets(
     queries = groups([exchange.context[-1:] for exchange in exchanges]).rows
     references = groups([exchange.references for exchange in exchanges])
     systems = [groups(texts) for texts in ([each.responses for each in exchanges], *others)]
-    sentences = Sentences([tokenize(text) for text in rows])
+    sentences = Sentences(map(tokenize, rows))
     return [ReplySet(sentences, queries, references, replies) for replies in systems]

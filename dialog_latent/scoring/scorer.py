@@ -109,8 +109,8 @@ class Scorer:
     ) -> list[Scores]:
         """Scores the exchanges' replies, then each of the `others`, sharing counts and embeddings.
 
-        For the `others` whose index is in `sampled`, the sentence encoder sees only each context's
-        first reply.
+        To keep them cheap, the `others` get no `lm_ppl`, and for those whose index is in `sampled`
+        the sentence encoder sees only each context's first reply.
         """
         if not exchanges:
             return [Scores(missing=dict.fromkeys(self.keys, "there are no replies"))]
@@ -123,6 +123,8 @@ class Scorer:
             try:
                 metric = self._metric(family, systems[0].sentences)
                 for index, (system, scores) in enumerate(zip(systems, results, strict=True), -1):
+                    if family == "lm_ppl" and index >= 0:
+                        break
                     thin = family == "relevance" and index in sampled
                     measures = metric(system.first_replies() if thin else system)
                     for key in keys:
@@ -170,7 +172,7 @@ class Scorer:
     ) -> Callable[[np.ndarray], np.ndarray]:
         """Runs `model` once on each distinct cleaned text. An empty text gives zeros."""
         detokenize = get_cleaning(self.cleaning).detokenize
-        texts = [detokenize(tokens) for tokens in sentences.token_lists]
+        texts = [detokenize(tokens) for tokens in sentences]
         outputs = {"": np.zeros_like(model(["."])[0])}
 
         def lookup(rows: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Token lists as integer arrays, with the n-gram counts that every n-gram metric shares."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
 
@@ -15,22 +15,40 @@ END = "</s>"
 class Sentences:
     """A table of tokenised sentences. Metrics refer to a sentence by its row."""
 
-    def __init__(self, token_lists: Sequence[Tokens]) -> None:
-        self.token_lists = token_lists
-        self.lengths = np.fromiter(map(len, token_lists), np.int64, len(token_lists))
-        self.starts = np.cumsum(self.lengths) - self.lengths
+    def __init__(self, token_lists: Iterable[Tokens]) -> None:
+        lengths: list[int] = []
+
+        def measured(tokens: Tokens) -> Tokens:
+            lengths.append(len(tokens))
+            return tokens
+
+        # One pass, keeping no strings: holding every token list costs more than all the counting.
         vocabulary: dict[str, int] = defaultdict(count().__next__)
-        tokens = chain.from_iterable(token_lists)
+        tokens = chain.from_iterable(map(measured, token_lists))
         # Shape: (all tokens,)
-        self.ids = np.fromiter(map(vocabulary.__getitem__, tokens), np.int64, self.lengths.sum())
+        self.ids: np.ndarray = np.fromiter(map(vocabulary.__getitem__, tokens), np.int32)
         self.words = list(vocabulary)
-        # Shape: (all tokens,). How many tokens precede each one in its sentence.
-        self.positions = np.arange(len(self.ids)) - np.repeat(self.starts, self.lengths)
-        self._ngram_ids = {1: self.ids}
+        self.lengths = np.array(lengths, np.int64)
+        self.starts = np.cumsum(self.lengths) - self.lengths
         self._counts: dict[int, csr_matrix] = {}
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return ([self.words[i] for i in self.word_ids(row).tolist()] for row in range(len(self)))
+
+    def word_ids(self, row: int) -> np.ndarray:
+        return self.ids[self.starts[row] : self.starts[row] + self.lengths[row]]
+
+    def subset(self, rows: np.ndarray) -> "Sentences":
+        subset = Sentences([])
+        subset.words = self.words
+        subset.lengths = self.lengths[rows]
+        subset.starts = np.cumsum(subset.lengths) - subset.lengths
+        shifts = np.repeat(self.starts[rows] - subset.starts, subset.lengths)
+        subset.ids = self.ids[shifts + np.arange(len(shifts))]
+        return subset
 
     def totals(self, n: int) -> np.ndarray:
         """The number of n-grams in each sentence."""
@@ -39,12 +57,8 @@ class Sentences:
     def counts(self, n: int) -> csr_matrix:
         """How often each sentence (row) holds each n-gram (column). Unigrams follow `words`."""
         if n not in self._counts:
-            ids = self._ngrams(n)
-            row_starts = np.concatenate([[0], np.cumsum(self.totals(n))])
-            shape = len(self), ids.max(initial=0) + 1
-            matrix = csr_matrix((np.ones(len(ids), np.int32), ids.copy(), row_starts), shape)
-            matrix.sum_duplicates()
-            self._counts[n] = matrix
+            ids, width = self._ngrams(n)
+            self._counts[n] = count_matrix(ids, self.totals(n), width)
         return self._counts[n]
 
     @cached_property
@@ -54,22 +68,42 @@ class Sentences:
 
     @cached_property
     def with_end_token(self) -> "Sentences":
-        return Sentences([[*tokens, END] for tokens in self.token_lists])
+        return Sentences([*tokens, END] for tokens in self)
 
-    def _ngrams(self, n: int) -> np.ndarray:
-        """One integer per n-gram, in reading order; equal n-grams get equal integers."""
-        if n not in self._ngram_ids:
-            # An n-gram is an (n-1)-gram that does not start its sentence, after one more word.
-            suffixes = self._ngrams(n - 1)[self.positions[self.positions >= n - 2] >= n - 1]
-            first_words = self.ids[np.flatnonzero(self.positions >= n - 1) - (n - 1)]
-            ids = suffixes * len(self.words) + first_words
-            # Renumbering costs a sort, so it waits until the next order would overflow.
-            if (int(ids.max(initial=0)) + 1) * len(self.words) >= 2**63:
-                ids = np.unique(ids, return_inverse=True)[1]
-            self._ngram_ids[n] = ids
-        return self._ngram_ids[n]
+    def _ngrams(self, n: int) -> tuple[np.ndarray, int]:
+        """One integer for each n-gram, in reading order, and a bound on those integers."""
+        size = max(len(self.words), 1)
+        ids, width = self.ids, size
+        starts_ngram = np.ones(len(ids), bool)
+        for k in range(1, n):
+            # Renumbering costs a sort, so it waits until sorting keys would overflow.
+            if width * size * (len(self) + 1) >= 2**63:
+                ids, width = np.unique(ids, return_inverse=True)[1], len(ids) + 1
+            width *= size
+            ids = _integers(ids, width) * size + np.roll(self.ids, -k)
+            starts_ngram[(self.starts + self.lengths - k)[self.lengths >= k]] = False
+        return ids[starts_ngram], width
+
+
+def count_matrix(ids: np.ndarray, sizes: np.ndarray, width: int) -> csr_matrix:
+    """How often each row holds each id. `ids`, all below `width`, fill rows of the given sizes."""
+    # One flat sort of (row, id) keys is several times faster than SciPy's sort of each row.
+    offsets = np.repeat(_integers(np.arange(len(sizes)) * width, len(sizes) * width), sizes)
+    keys = offsets + ids
+    keys.sort()
+    is_edge = np.ones(len(keys) + 1, bool)
+    np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+    edges = np.flatnonzero(is_edge)
+    keys -= offsets
+    columns = keys.astype(ids.dtype, copy=False)[edges[:-1]]
+    row_starts = np.searchsorted(edges, np.append(0, np.cumsum(sizes)))
+    return csr_matrix((np.diff(edges.astype(np.int32)), columns, row_starts), (len(sizes), width))
 
 
 def row_sums(matrix: csr_matrix) -> np.ndarray:
-    totals = np.concatenate([[0], np.cumsum(matrix.data)])
-    return np.diff(totals[matrix.indptr])
+    return np.diff(np.append(0, np.cumsum(matrix.data))[matrix.indptr])
+
+
+def _integers(values: np.ndarray, bound: int) -> np.ndarray:
+    """In the narrowest type that holds `bound`, since 32 bits sort twice as fast as 64."""
+    return values.astype(np.int32 if bound < 2**31 else np.int64, copy=False)

@@ -45,7 +45,7 @@ def embedding_scores(replies: ReplySet, vectors: np.ndarray) -> Measures:
     known, units = np.count_nonzero(vectors, axis=1) > 0, _unit(vectors)
 
     def words(row: int) -> np.ndarray:
-        ids = sentences.ids[sentences.starts[row] :][: sentences.lengths[row]]
+        ids = sentences.word_ids(row)
         return ids[known[ids]]
 
     scores = np.zeros((len(replies.pairs[0]), len(KEYS)))
