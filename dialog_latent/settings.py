@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from dialog_latent.errors import UserError
+
 DEFAULTS = {
     "DIALOG_CORPUS": "",  # custom if DIALOG_DATA is set, else sample
     "DIALOG_DATA": "",  # the bundled sample, or a cached download
@@ -22,3 +24,14 @@ def config_folder() -> Path:
     package = Path(__file__).parent
     packaged = package / "training_config"
     return packaged if packaged.is_dir() else package.parent / "training_config"
+
+
+def find_config(name: str) -> Path:
+    """A file of the user's, or a packaged config such as `paper/vae`."""
+    short = name.removeprefix("training_config/").removesuffix(".jsonnet")
+    for path in (Path(name), config_folder() / f"{short}.jsonnet"):
+        if path.is_file():
+            return path
+    packaged = sorted(p.relative_to(config_folder()) for p in config_folder().rglob("*.jsonnet"))
+    names = ", ".join(path.with_suffix("").as_posix() for path in packaged)
+    raise UserError(f"{name}: no such config. The packaged ones are {names}")

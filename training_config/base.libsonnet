@@ -14,8 +14,7 @@ local corpus = import 'corpus.libsonnet';
 
   trainer: {
     optimizer: { type: 'fused_adam', lr: 1e-3 },
-    // The last checkpoint and the one before it.
-    checkpointer: { keep_most_recent_by_count: 2 },
+    checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
     callbacks: [{ type: 'dialog' }],
     run_confidence_checks: false,
   },

@@ -6,34 +6,55 @@ the chosen one is imported, so that commands which need no model do not wait for
 
 import argparse
 import importlib
+import os
 import sys
 
 from dialog_latent.errors import UserError
 from dialog_latent.version import __version__
 
 COMMANDS = {
+    "fit": "train both stages on a corpus, evaluate them and show replies",
     "inspect": "show what a corpus holds and how its splits overlap",
     "score": "compute every metric for any system's replies",
     "report": "compare runs in a table and an HTML page",
     "rate": "make blind rating sheets, and summarise them",
 }
+ALLENNLP_COMMANDS = {
+    "train": "train a config, given as a file or a packaged name such as paper/vae",
+    "evaluate": "score an archive on held-out data",
+    "predict": "answer each line of a JSON Lines file",
+}
 
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    parser = argparse.ArgumentParser(prog="dialog-latent")
+    try:
+        if argv and argv[0] not in COMMANDS and not argv[0].startswith("-"):
+            importlib.import_module("dialog_latent.commands.allennlp_commands").run(argv)
+        else:
+            args = _parser(argv).parse_args(argv)
+            args.run(args)
+    except BrokenPipeError:  # As in `inspect --dump | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _parser(argv: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="dialog-latent", epilog="AllenNLP's other commands work too."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, summary in (COMMANDS | ALLENNLP_COMMANDS).items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if argv[:1] == [name]:
             module = importlib.import_module(f"dialog_latent.commands.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    args = parser.parse_args(argv)
-    try:
-        args.run(args)
-    except (UserError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    return 0
+    return parser

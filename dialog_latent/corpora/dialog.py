@@ -1,5 +1,7 @@
 """What every corpus is read into."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -37,3 +39,10 @@ def utterances(dialogs: Iterable[Dialog]) -> Iterator[str]:
     for turns, references in dialogs:
         for turn in turns + references:
             yield turn.text
+
+
+def digest(dialogs: Iterable[Dialog]) -> str:
+    hashed = hashlib.sha256()
+    for dialog in dialogs:
+        hashed.update(json.dumps(dialog).encode())
+    return hashed.hexdigest()[:16]

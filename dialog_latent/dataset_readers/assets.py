@@ -1,13 +1,11 @@
 """What an archive keeps of its training data, so that it works when that data is gone."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from dialog_latent.corpora.casing import Casing
-from dialog_latent.corpora.dialog import Dialog, utterances
+from dialog_latent.corpora.dialog import Dialog, digest, utterances
 from dialog_latent.corpora.seen import SeenText
 from dialog_latent.corpora.text import Cleaning
 from dialog_latent.errors import UserError
@@ -23,13 +21,6 @@ class Manifest(NamedTuple):
     corpus: str
     cleaning: str
     training_digest: str
-
-
-def digest(dialogs: Sequence[Dialog]) -> str:
-    hashed = hashlib.sha256()
-    for dialog in dialogs:
-        hashed.update(json.dumps(dialog).encode())
-    return hashed.hexdigest()[:16]
 
 
 class Assets:

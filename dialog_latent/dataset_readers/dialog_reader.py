@@ -108,7 +108,9 @@ class DialogReader(DatasetReader):
     def _pairs(self, dialogs: Sequence[Dialog], source: str) -> list[Pair]:
         kept = found = list(pairs(dialogs, self._max_turns))
         if not found:
-            raise UserError(f"{source}: no dialog has two turns, so there is no reply to learn from")
+            raise UserError(
+                f"{source}: no dialog has two turns, so there is no reply to learn from"
+            )
         if self._held_out and self._seen is not None:
             kept = [pair for pair in found if not self._seen.holds(pair)]
             logger.info("%s: %d of %d pairs are not in training", source, len(kept), len(found))

@@ -104,7 +104,9 @@ class SentenceVae(DialogModel):
         steering: Steering | None = None,
     ) -> list[list[int]]:
         limit = max_length or self.max_length
-        return greedy_search(self.decoder, self.embedding.weight, codes, min_length, limit, steering)
+        return greedy_search(
+            self.decoder, self.embedding.weight, codes, min_length, limit, steering
+        )
 
     def decode_to_text(self, codes: Tensor) -> list[str]:
         return [self.to_text(ids) for ids in self.decode(codes)]

@@ -55,7 +55,9 @@ class TwoStageModel(ReplyModel):
     def posterior(self, utterances: Sequence[Utterance]) -> Gaussian:
         """q(z | s) for each utterance."""
         cached = self.training and self._rows
-        rows, table = (self._rows, self._posteriors) if cached else self._encode_distinct(utterances)
+        rows, table = (
+            (self._rows, self._posteriors) if cached else self._encode_distinct(utterances)
+        )
         index = torch.tensor([rows[each.text] for each in utterances], dtype=torch.long)
         return Gaussian(*table.index_select(0, index.to(table.device)).chunk(2, 1))
 

@@ -18,6 +18,9 @@ class DialogCallback(TrainerCallback):
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         trainer.model.start_training_run(trainer.data_loader.fields)
+        if trainer._metric_tracker.should_stop_early():
+            # This run was killed just as it ran out of patience. AllenNLP would train on.
+            trainer._num_epochs = trainer._start_after_epochs_completed
 
     def on_epoch(
         self,

@@ -1,0 +1,45 @@
+"""One progress bar for a whole training run."""
+
+import sys
+from typing import Any
+
+from allennlp.training import GradientDescentTrainer, TrainerCallback
+from tqdm import tqdm
+
+
+@TrainerCallback.register("progress")
+class Progress(TrainerCallback):
+    """Shows the time left and the validation measure. Off a terminal it prints now and then."""
+
+    def __init__(self, serialization_dir: str, title: str) -> None:
+        super().__init__(serialization_dir)
+        self._title = title
+
+    def on_start(self, trainer: GradientDescentTrainer, *args: Any, **kwargs: Any) -> None:
+        batches = len(trainer.data_loader)
+        self._bar = tqdm(
+            desc=self._title,
+            total=trainer._num_epochs * batches,
+            initial=trainer._start_after_epochs_completed * batches
+            + trainer._start_after_batches_in_epoch_completed,
+            bar_format="{l_bar}{bar:20}| {elapsed} so far, {remaining} left{postfix}",
+            mininterval=0.5 if sys.stderr.isatty() else 30,
+            maxinterval=60,
+            smoothing=0,
+            disable=False,
+        )
+
+    def on_batch(self, *args: Any, is_training: bool, **kwargs: Any) -> None:  # type: ignore[override]
+        self._bar.update(is_training)
+
+    def on_epoch(
+        self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> None:
+        name = trainer._metric_tracker.tracked_metrics[0][1]
+        best = metrics[f"best_validation_{name}"]
+        self._bar.set_postfix_str(f"best validation {name} {best:.3f}", refresh=False)
+
+    def on_end(self, *args: Any, metrics: Any = None, **kwargs: Any) -> None:  # type: ignore[override]
+        if metrics is not None:
+            self._bar.total = self._bar.n  # Early stopping finishes a run too.
+        self._bar.close()

@@ -1,0 +1,67 @@
+import runpy
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+
+# AllenNLP's own pins can be met only on Python 3.10. On later versions it runs unchanged on these
+# libraries, and is installed with `pip install --no-deps allennlp==2.10.1`.
+FOR_ALLENNLP = [
+    "torch>=2.6",
+    "torchvision",
+    "transformers>=4.40,<4.50",
+    "huggingface-hub<1",
+    "spacy>=3.8,<4",
+    "fairscale==0.4.6",
+    "base58",
+    "cached-path",
+    "dill",
+    "h5py",
+    "lmdb",
+    "more-itertools",
+    "pytest",
+    "requests",
+    "scikit-learn",
+    "sentencepiece",
+    "tensorboardX",
+    "termcolor",
+]
+
+setup(
+    name="dialog_latent",
+    version=runpy.run_path(str(HERE / "dialog_latent" / "version.py"))["__version__"],
+    description="Diverse, relevant dialog replies from a sentence VAE and a latent GAN",
+    long_description=(HERE / "README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=[*find_packages(include=["dialog_latent*"]), "dialog_latent.training_config"],
+    package_dir={"dialog_latent.training_config": "training_config"},
+    package_data={
+        "": ["*.html", "*.css", "*.js", "*.j2", "*.json", "sample/*", "static/*", "templates/*"],
+        "dialog_latent.training_config": ["*.*sonnet", "*/*.*sonnet"],
+    },
+    install_requires=[
+        'allennlp==2.10.1; python_version < "3.11"',
+        'numpy<2; python_version < "3.11"',
+        *(f'{each}; python_version >= "3.11"' for each in FOR_ALLENNLP),
+        "filelock",
+        "jinja2",
+        "jsonnet",
+        "matplotlib",
+        "nltk",
+        "numpy",
+        "overrides",
+        "pooch",
+        "regex",
+        "scipy",
+        "tqdm",
+    ],
+    extras_require={
+        "parquet": ["pyarrow"],
+        "serve": ["fastapi", "uvicorn"],
+        "dev": ["httpx", "hypothesis", "mypy", "pytest", "ruff", "sacrebleu"],
+    },
+    entry_points={"console_scripts": ["dialog-latent = dialog_latent.commands.main:main"]},
+)
