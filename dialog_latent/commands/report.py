@@ -62,7 +62,7 @@ def _load_runs(args: argparse.Namespace) -> list[Run]:
     evaluator = options.evaluator(args)
     paths = list(dict.fromkeys(args.runs))
     runs = [
-        Run(Record.load(path)) if path.suffix == ".json" else evaluator.evaluate(path)
+        Run(Record.load(path)) if path.suffix.lower() == ".json" else evaluator.evaluate(path)
         for path in paths
     ]
     names = Counter(each.record.name for each in runs)

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.record and args.record.suffix != ".json":
+    if args.record and args.record.suffix.lower() != ".json":
         raise UserError(f"{args.record}: a record's name must end in .json")
     if args.record and args.record.resolve() in [
         path.resolve() for path in (args.replies, args.against) if path

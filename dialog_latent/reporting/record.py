@@ -1,6 +1,7 @@
 """A run's results without its text: small enough to commit, and all that a table needs."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from types import UnionType
@@ -82,4 +83,6 @@ def _is(value: Any, kind: Any) -> bool:
     if origin in (list, dict):
         items = value.values() if isinstance(value, dict) else value
         return isinstance(value, origin) and all(_is(item, arguments[-1]) for item in items)
-    return isinstance(value, int | float if kind is float else kind)
+    if kind is float:
+        return isinstance(value, int | float) and math.isfinite(value)
+    return isinstance(value, kind)

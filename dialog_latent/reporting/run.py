@@ -108,8 +108,8 @@ class Evaluator:
         if model is None and "ppl" in self.scorer.keys:
             if self.train:
                 model = self._trained_model(cleaning)
-            elif path.is_dir() and cleaning == own_cleaning:
-                model = run_folder.language_model(path)
+            elif path.is_dir():
+                model = run_folder.language_model(path, cleaning)
         return replace(self.scorer, cleaning=cleaning, language_model=model)
 
     def _train_model(self, cleaning: str) -> NgramModel:

@@ -1,6 +1,7 @@
 """What training leaves in a run folder, read without AllenNLP."""
 
 import io
+import json
 import math
 import re
 import tarfile
@@ -17,6 +18,7 @@ REPLIES = "replies.jsonl"
 MAX_POINTS = 1000
 """Over all of a run's curves, to keep its record small."""
 
+_MANIFEST, _NGRAMS = "assets/manifest.json", "assets/ngrams.npz"
 _CURVE = re.compile(r"(training|validation)_(?!duration|start_epoch|epochs$|.*memory_MB).+")
 _DURATION = re.compile(r"(?:(\d+) days?, )?(\d+):(\d+):([\d.]+)")
 
@@ -51,20 +53,23 @@ def training_seconds(folder: Path) -> float | None:
     return round(((days * 24 + hours) * 60 + minutes) * 60 + seconds, 1)
 
 
-def language_model(folder: Path) -> NgramModel | None:
-    """The n-gram model that travels in the run's archive. Nothing is unpacked to disk."""
+def language_model(folder: Path, cleaning: str) -> NgramModel | None:
+    """The archive's n-gram model, if it has one for this cleaning. Nothing is unpacked to disk."""
     path = folder / "model.tar.gz"
     if not path.is_file():
         return None
     try:
         with tarfile.open(path, "r|gz") as archive:
-            for member in archive:
-                if Path(member.name).name == NgramModel.FILE_NAME:
-                    file = archive.extractfile(member)
-                    return NgramModel.load(io.BytesIO(file.read())) if file else None
-    except (tarfile.TarError, EOFError, UserError) as error:
+            files = {
+                member.name: file.read()
+                for member in archive
+                if member.name in (_MANIFEST, _NGRAMS) and (file := archive.extractfile(member))
+            }
+        if len(files) < 2 or json.loads(files[_MANIFEST]).get("cleaning") != cleaning:
+            return None
+        return NgramModel.load(io.BytesIO(files[_NGRAMS]))
+    except (tarfile.TarError, EOFError, ValueError) as error:
         raise UserError(f"{path}: not a complete model archive") from error
-    return None
 
 
 def _thin(points: list[list[float]], limit: int) -> list[list[float]]:

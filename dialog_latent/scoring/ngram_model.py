@@ -17,9 +17,6 @@ from dialog_latent.scoring.sentences import Sentences, Tokens
 
 
 class NgramModel:
-    FILE_NAME = "ngram_model.npz"
-    """What `score` looks for in a run's archive."""
-
     def __init__(self, words: Sequence[str], tables: Sequence[NgramTable]) -> None:
         """`words` starts with `RESERVED`; `tables` go from unigrams up."""
         self.words = words

@@ -81,7 +81,8 @@ def test_a_run_folder_gives_a_small_record_without_text_or_paths(score, tmp_path
         write(folder / f"metrics_epoch_{epoch}.json", [{**metrics, **extra}])
     NgramModel.train([["some", "tea"]]).save(tmp_path / "model")
     with tarfile.open(folder / "model.tar.gz", "w:gz") as archive:
-        archive.add(tmp_path / "model", NgramModel.FILE_NAME)
+        archive.add(tmp_path / "model", "assets/ngrams.npz")
+        archive.add(write(tmp_path / "m", [{"cleaning": "paper"}]), "assets/manifest.json")
 
     path = tmp_path / "records" / "run.json"
     result = score(folder, "--record", path, "--hardware", "2 cores")

@@ -25,6 +25,7 @@ def test_a_librarys_message_is_left_out(tmp_path):
         ({"format": None}, "not a record"),
         ({"name": None}, '"name"'),
         ({"metrics": {"asl": "2.5"}}, '"metrics"'),
+        ({"metrics": {"asl": float("nan")}}, '"metrics"'),
         ({"floors": {"constant": [1]}}, '"floors"'),
         ({"intervals": {"asl": [1]}}, "pairs"),
     ],
