@@ -6,6 +6,7 @@ the chosen one is imported, so that commands which need no model do not wait for
 
 import argparse
 import importlib
+import io
 import os
 import sys
 
@@ -28,6 +29,8 @@ ALLENNLP_COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if argv and argv[0] not in COMMANDS and not argv[0].startswith("-"):
             importlib.import_module("dialog_latent.commands.allennlp_commands").run(argv)

@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 import torch
+from allennlp.common.util import is_distributed
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
 logger = logging.getLogger(__name__)
@@ -18,6 +19,9 @@ class DialogCallback(TrainerCallback):
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         trainer.model.start_training_run(trainer.data_loader.fields)
+        if is_distributed():  # Whatever the model just computed, replicas must start equal.
+            for tensor in trainer.model.state_dict().values():
+                torch.distributed.broadcast(tensor, 0)
         if trainer._metric_tracker.should_stop_early():
             # This run was killed just as it ran out of patience. AllenNLP would train on.
             trainer._num_epochs = trainer._start_after_epochs_completed

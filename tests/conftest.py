@@ -1,0 +1,63 @@
+"""Tiny models, trained once on the bundled sample and shared by all tests."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+# No test may download a model.
+os.environ["HF_HUB_OFFLINE"] = "1"
+for name in ("DIALOG_CORPUS", "DIALOG_DATA", "DIALOG_VAE", "DIALOG_SIZE"):
+    os.environ.pop(name, None)
+
+WITHOUT_DOWNLOADS = {"names": ["paper_bleu", "bleu", "diversity", "ppl", "keyword_relevance", "echo"]}
+
+
+@pytest.fixture(scope="session")
+def config():
+    """Reads a packaged config at its smallest size. Keywords are DIALOG_* variables."""
+    import dialog_latent.plugin  # noqa: F401
+    from allennlp.common import Params
+
+    from dialog_latent.settings import find_config
+
+    def read(name, overrides=None, **variables):
+        variables = {f"DIALOG_{key.upper()}": str(value) for key, value in variables.items()}
+        overrides = {"trainer.num_epochs": 2, "data_loader.batch_size": 64, **(overrides or {})}
+        params = Params.from_file(find_config(name), overrides, {"DIALOG_SIZE": "tiny", **variables})
+        if params["dataset_reader"]["unit"] == "pairs":
+            params["model"].params.setdefault("metrics", WITHOUT_DOWNLOADS)
+        return params
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def train(config, tmp_path_factory):
+    """Trains a packaged config, and returns its archive."""
+    from allennlp.commands.train import train_model
+
+    def run(name, overrides=None, **variables):
+        folder = tmp_path_factory.mktemp(name.replace("/", "_"))
+        train_model(config(name, overrides, **variables), folder)
+        return folder / "model.tar.gz"
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def vae_archive(train):
+    return train("vae", {"trainer.num_epochs": 8, "trainer.optimizer.lr": 0.01})
+
+
+@pytest.fixture(scope="session")
+def cgan_archive(train, vae_archive):
+    return train("cgan", vae=vae_archive)
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder with the real corpora, if DIALOG_TEST_DATA names one."""
+    if not os.environ.get("DIALOG_TEST_DATA"):
+        pytest.skip("set DIALOG_TEST_DATA to the folder that holds the corpora")
+    return Path(os.environ["DIALOG_TEST_DATA"])
