@@ -1,0 +1,1 @@
+"""Blind human rating of replies, as in the paper's Appendix B. No AllenNLP."""
