@@ -19,6 +19,7 @@ COMMANDS = {
     "score": "compute every metric for any system's replies",
     "report": "compare runs in a table and an HTML page",
     "rate": "make blind rating sheets, and summarise them",
+    "chat": "talk to a model in the terminal",
 }
 ALLENNLP_COMMANDS = {
     "train": "train a config, given as a file or a packaged name such as paper/vae",
