@@ -20,6 +20,7 @@ COMMANDS = {
     "report": "compare runs in a table and an HTML page",
     "rate": "make blind rating sheets, and summarise them",
     "chat": "talk to a model in the terminal",
+    "serve": "serve models on a local web page, with a JSON API",
 }
 ALLENNLP_COMMANDS = {
     "train": "train a config, given as a file or a packaged name such as paper/vae",

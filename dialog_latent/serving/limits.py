@@ -1,0 +1,24 @@
+"""The most that one request may ask of the server, which all visitors share."""
+
+from typing import Any
+
+from dialog_latent.errors import UserError
+
+MAX_BYTES = 65_536
+MAX_TURNS = 50
+MAX_TURN_CHARACTERS = 1000
+MAX_RESPONSES = 50
+MAX_CONNECTIONS = 256
+
+
+def check_limits(inputs: dict[str, Any]) -> None:
+    """Values of the wrong type are left for the predictor to refuse."""
+    for key in ("context", "reconstruct", "interpolate"):
+        texts = inputs[key] if isinstance(inputs.get(key), list) else [inputs.get(key)]
+        if len(texts) > MAX_TURNS:
+            raise UserError(f'"{key}" has {len(texts)} entries, over the limit of {MAX_TURNS}')
+        if any(isinstance(text, str) and len(text) > MAX_TURN_CHARACTERS for text in texts):
+            raise UserError(f'"{key}" has text over the limit of {MAX_TURN_CHARACTERS} characters')
+    for key in ("num_responses", "sample", "steps"):
+        if isinstance(inputs.get(key), int) and inputs[key] > MAX_RESPONSES:
+            raise UserError(f'"{key}" is over the limit of {MAX_RESPONSES}')

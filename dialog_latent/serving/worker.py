@@ -1,0 +1,80 @@
+"""The served models, and the one thread that runs them."""
+
+import json
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from allennlp.predictors import Predictor
+
+from dialog_latent.errors import UserError
+from dialog_latent.models.archive import open_archive
+from dialog_latent.models.reply_model import ReplyModel
+from dialog_latent.modules.hardware import default_cuda_device
+from dialog_latent.predictors.json_predictor import JsonPredictor
+from dialog_latent.serving.limits import check_limits
+
+
+class ServedModel(NamedTuple):
+    predictors: dict[str, JsonPredictor]
+    """By task: `reply`, `sentence`, or both."""
+    defaults: dict[str, Any]
+
+
+class Worker:
+    """Answers requests one at a time, so that none can change another's answer."""
+
+    def __init__(self, archives: Sequence[Path], cuda_device: int | None = None) -> None:
+        device = default_cuda_device() if cuda_device is None else cuda_device
+        self.models: dict[str, ServedModel] = {}
+        for path in archives:
+            self.models[self._new_name(path)] = _load(path, device)
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._thread.shutdown(cancel_futures=True)
+
+    def submit(self, model: str, task: str, body: bytes) -> Future[str]:
+        """The predictor's output as JSON, or a `UserError`."""
+        return self._thread.submit(_answer, self.models[model].predictors[task], body)
+
+    def _new_name(self, path: Path) -> str:
+        """The run folder's name, or the file's if it was renamed. Visitors see no path."""
+        path = path.absolute()
+        base = path.parent.name if path.name == "model.tar.gz" else path.name
+        name = base = base.removesuffix(".tar.gz") or "model"
+        copies = 1
+        while name in self.models:
+            copies += 1
+            name = f"{base}-{copies}"
+        return name
+
+
+def _load(path: Path, device: int) -> ServedModel:
+    archive = open_archive(path, device)
+    predictors, defaults = {}, {}
+    if isinstance(archive.model, ReplyModel):
+        predictors["reply"] = cast(JsonPredictor, Predictor.from_archive(archive))
+        defaults = asdict(archive.model.options)
+    sentences = cast(JsonPredictor, Predictor.from_archive(archive, "sentence"))
+    with suppress(UserError):  # Some reply models have no VAE.
+        sentences.check({"sample": 1})
+        predictors["sentence"] = sentences
+    return ServedModel(predictors, defaults)
+
+
+def _answer(predictor: JsonPredictor, body: bytes) -> str:
+    try:
+        inputs = predictor.parse(body.decode())
+        json.dumps(inputs, allow_nan=False)  # The output repeats the input.
+    except (ValueError, RecursionError) as error:
+        cause = error if isinstance(error, UserError) else f"not valid JSON in UTF-8: {error}"
+        raise UserError(str(cause)) from None
+    check_limits(inputs)
+    return json.dumps(predictor.predict_json(inputs))
