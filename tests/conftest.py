@@ -1,30 +1,39 @@
 """Tiny models, trained once on the bundled sample and shared by all tests."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
+import torch
 
-# No test may download a model.
-os.environ["HF_HUB_OFFLINE"] = "1"
+# No test may download a model, or depend on one that happens to be cached.
+_EMPTY_CACHE = tempfile.TemporaryDirectory()
+os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_EMPTY_CACHE.name)
 for name in ("DIALOG_CORPUS", "DIALOG_DATA", "DIALOG_VAE", "DIALOG_SIZE"):
     os.environ.pop(name, None)
 
-WITHOUT_DOWNLOADS = {"names": ["paper_bleu", "bleu", "diversity", "ppl", "keyword_relevance", "echo"]}
+WITHOUT_DOWNLOADS = {
+    "names": ["paper_bleu", "bleu", "diversity", "ppl", "keyword_relevance", "echo"]
+}
 
 
 @pytest.fixture(scope="session")
 def config():
     """Reads a packaged config at its smallest size. Keywords are DIALOG_* variables."""
-    import dialog_latent.plugin  # noqa: F401
     from allennlp.common import Params
 
+    import dialog_latent.plugin  # noqa: F401
     from dialog_latent.settings import find_config
 
     def read(name, overrides=None, **variables):
         variables = {f"DIALOG_{key.upper()}": str(value) for key, value in variables.items()}
         overrides = {"trainer.num_epochs": 2, "data_loader.batch_size": 64, **(overrides or {})}
-        params = Params.from_file(find_config(name), overrides, {"DIALOG_SIZE": "tiny", **variables})
+        if name.endswith(("retrieval", "retrieval.jsonnet")):
+            overrides = {key: value for key, value in overrides.items() if "trainer" not in key}
+        params = Params.from_file(
+            find_config(name), overrides, {"DIALOG_SIZE": "tiny", **variables}
+        )
         if params["dataset_reader"]["unit"] == "pairs":
             params["model"].params.setdefault("metrics", WITHOUT_DOWNLOADS)
         return params
@@ -45,6 +54,22 @@ def train(config, tmp_path_factory):
     return run
 
 
+@pytest.fixture
+def untrained(config, tmp_path):
+    """Builds a packaged config's trainer, about to take its first step."""
+    from allennlp.commands.train import TrainModel
+
+    def build(name, overrides=None, **variables):
+        params = config(name, overrides, **variables)
+        del params["evaluation"], params["include_in_archive"]
+        torch.manual_seed(0)
+        trainer = TrainModel.from_params(params, serialization_dir=tmp_path, local_rank=0).trainer
+        trainer.model.start_training_run(trainer.data_loader.fields)
+        return trainer
+
+    return build
+
+
 @pytest.fixture(scope="session")
 def vae_archive(train):
     return train("vae", {"trainer.num_epochs": 8, "trainer.optimizer.lr": 0.01})
@@ -61,3 +86,17 @@ def real_data():
     if not os.environ.get("DIALOG_TEST_DATA"):
         pytest.skip("set DIALOG_TEST_DATA to the folder that holds the corpora")
     return Path(os.environ["DIALOG_TEST_DATA"])
+
+
+@pytest.fixture
+def precision(monkeypatch):
+    """Sets DIALOG_PRECISION for one test."""
+    from dialog_latent import hardware
+
+    def choose(name):
+        monkeypatch.setenv("DIALOG_PRECISION", name)
+        hardware.training_dtype.cache_clear()
+        hardware.has_int8.cache_clear()
+
+    yield choose
+    choose("auto")

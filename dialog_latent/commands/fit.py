@@ -85,9 +85,8 @@ def _choose_corpus(args: argparse.Namespace) -> tuple[dict[str, str], dict[str, 
 def _claim(folder: Path, plan: dict[str, Any]) -> Iterator[None]:
     """Holds a folder that is new, empty, or an earlier start of this very plan."""
     record = folder / "fit.json"
-    if not record.exists() and folder.exists():
-        if not folder.is_dir() or any(not _is_ours(entry) for entry in folder.iterdir()):
-            raise UserError(f"{folder} holds other files: choose a new folder with -s")
+    if folder.exists() and not record.exists() and not all(map(_is_ours, folder.iterdir())):
+        raise UserError(f"{folder} holds other files: choose a new folder with -s")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".fit.lock").acquire(timeout=0)
@@ -114,8 +113,8 @@ def _train_and_evaluate(
 ) -> None:
     from allennlp.common import Params
 
+    from dialog_latent.hardware import default_cuda_device
     from dialog_latent.models.archive import open_archive
-    from dialog_latent.modules.hardware import default_cuda_device
     from dialog_latent.training import pipeline
 
     variables = {**variables, "DIALOG_VAE": str(folder.resolve() / "stage1" / "model.tar.gz")}
@@ -125,7 +124,9 @@ def _train_and_evaluate(
         trained = pipeline.train_to_the_end(params, folder / f"stage{stage}", f"Stage {stage} of 2")
 
     print("Evaluating on the test split.", flush=True)
-    archive = open_archive(trained, default_cuda_device())
+    # An archive cannot be trusted to name files or models for metrics, but the config can.
+    scoring = {"model.metrics": read_json(trained.with_name("config.json"))["model"].get("metrics")}
+    archive = open_archive(trained, default_cuda_device(), scoring)
     test_data = f"{variables['DIALOG_DATA']}#test"
     metrics = pipeline.evaluate(archive, test_data, folder / "replies.jsonl")
     missing = archive.model.reply_metrics.missing

@@ -92,7 +92,8 @@ class Example(_UnpaddedField):
         return self.references[0]
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
-        # Every other turn of the context is the reply of an earlier example.
+        # Earlier turns belong to earlier examples. Most turns count twice, as reply and as query.
+        self.query.count_vocab_items(counter)
         self.reply.count_vocab_items(counter)
 
     def index(self, vocab: Vocabulary) -> None:

@@ -7,10 +7,10 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
+from dialog_latent import hardware
 from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.dataset_readers.assets import Assets
 from dialog_latent.metrics.means import Means
-from dialog_latent.modules import hardware
 
 
 class DialogModel(Model):

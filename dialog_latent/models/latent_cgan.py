@@ -10,13 +10,11 @@ from allennlp.models import Model
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
-from dialog_latent.errors import UserError
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
 from dialog_latent.models.two_stage import TwoStageModel
 from dialog_latent.modules import adversarial
 from dialog_latent.modules.context_encoder import ContextEncoder
-from dialog_latent.modules.encoder import Gaussian
 from dialog_latent.modules.perceptron import Perceptron
 
 
@@ -46,15 +44,13 @@ class LatentCgan(TwoStageModel):
         self.generator = generator.construct(input_dim=condition_dim, output_dim=latent_dim)
         self.discriminator = None
         if discriminator is not None:
+            self.players = ("discriminator", "generator")
             joint_dim = latent_dim + condition_dim
             self.discriminator = discriminator.construct(input_dim=joint_dim, output_dim=1)
         self._mse_weight = mse_weight
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
         reply = self.posterior([example.reply for example in examples])
-        if self.discriminator is not None and player is None:
-            raise UserError('a GAN needs data_loader.players: ["discriminator", "generator"]')
-
         if player == "discriminator":
             with torch.no_grad():
                 condition = self.condition(examples)
@@ -84,7 +80,7 @@ class LatentCgan(TwoStageModel):
     ) -> Tensor:
         """`draws` rows for each example: a sample of z_q, joined with the earlier turns' vector."""
         query = self.posterior([example.query for example in examples])
-        sampled = Gaussian(*(each.repeat_interleave(draws, 0) for each in query)).sample(noise)
+        sampled = query.repeat(draws).sample(noise)
         if self.context_encoder is None:
             return sampled
         history = self.context_encoder(
@@ -98,6 +94,6 @@ class LatentCgan(TwoStageModel):
 
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         draws = options.num_responses
-        noise = self.vae.noise([example.query.text for example in examples], options.seed, draws)
+        noise = self.noise(examples, options.seed, draws, self.vae.latent_dim)
         codes = self.generator(self.condition(examples, draws, options.diversity * noise))
         return Generated(self.vae.decode(codes, options.min_length, options.max_length), codes)

@@ -9,9 +9,11 @@ from allennlp.data import Vocabulary
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.errors import UserError
 from dialog_latent.metrics.reply_metrics import ReplyMetrics
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.models.reply_options import ReplyOptions
+from dialog_latent.modules.noise import seeded_noise
 from dialog_latent.scoring.exchange import Exchange
 
 _VALIDATION_METRICS = ("keyword_relevance", "inter_2", "intra_1", "asl", "echo")
@@ -37,6 +39,8 @@ class ReplyModel(DialogModel):
     """
 
     default_predictor = "reply"
+    players: tuple[str, ...] = ()
+    """Those that take turns to update, if any do."""
     decoding = "greedy"
     """Names the decoding method in signatures."""
 
@@ -66,6 +70,11 @@ class ReplyModel(DialogModel):
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         raise NotImplementedError
 
+    def noise(self, examples: Sequence[Example], seed: int, draws: int, size: int) -> Tensor:
+        """`draws` rows of standard normal noise for each example, fixed by its query."""
+        texts = [example.query.text for example in examples]
+        return seeded_noise(texts, seed, draws, size, self.device)
+
     def reference_codes(self, examples: Sequence[Example]) -> Tensor:
         """The true replies, in the space of `Generated.codes`."""
         raise NotImplementedError
@@ -85,6 +94,8 @@ class ReplyModel(DialogModel):
         self, examples: list[Example], player: str | None = None
     ) -> dict[str, Any]:
         if self.training:
+            if self.players and player not in self.players:
+                raise UserError(f"this model needs data_loader.players from {list(self.players)}")
             return {"loss": self.loss(examples, player)}
         options = self._validation_options if self.in_training_run else self.options
         generated = self.generate(examples, options)

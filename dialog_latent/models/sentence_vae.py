@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.models import Model
@@ -15,10 +14,12 @@ from dialog_latent.dataset_readers.fields import Utterance
 from dialog_latent.metrics.autoencoding import ActiveUnits, ReconstructionBleu
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.modules.decoder import Decoder
-from dialog_latent.modules.encoder import Encoder, Gaussian
+from dialog_latent.modules.embedding import build_embedding
+from dialog_latent.modules.encoder import Encoder
+from dialog_latent.modules.gaussian import Gaussian
 from dialog_latent.modules.noise import seeded_noise
-from dialog_latent.modules.schedules import SigmoidAnnealing
-from dialog_latent.modules.search import Steering, greedy_search
+from dialog_latent.modules.schedules import Annealing
+from dialog_latent.modules.search import Steering, search
 from dialog_latent.scoring.diversity import distinct
 
 logger = logging.getLogger(__name__)
@@ -50,19 +51,15 @@ class SentenceVae(DialogModel):
         encoder: Lazy[Encoder],
         decoder: Lazy[Decoder],
         latent_dim: int,
-        kl_weight: SigmoidAnnealing,
+        kl_weight: Annealing,
         max_length: int = 30,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        words = vocab.get_vocab_size()
-        # Random vectors as small as AllenNLP's own would take the LSTMs an epoch to notice.
-        weight = torch.randn(words, embedding._params["embedding_dim"]) * 0.3
-        given = {} if embedding._params.get("pretrained_file") else {"weight": weight}
-        self.embedding = embedding.construct(vocab=vocab, **given)
+        self.embedding = build_embedding(embedding, vocab)
         sizes = {"embedding_dim": self.embedding.get_output_dim(), "latent_dim": latent_dim}
         self.encoder = encoder.construct(**sizes)
-        self.decoder = decoder.construct(num_words=words, **sizes)
+        self.decoder = decoder.construct(num_words=vocab.get_vocab_size(), **sizes)
         self.kl_weight = kl_weight
         self.latent_dim = latent_dim
         self.max_length = max_length
@@ -104,9 +101,7 @@ class SentenceVae(DialogModel):
         steering: Steering | None = None,
     ) -> list[list[int]]:
         limit = max_length or self.max_length
-        return greedy_search(
-            self.decoder, self.embedding.weight, codes, min_length, limit, steering
-        )
+        return search(self.decoder, self.embedding.weight, codes, min_length, limit, steering)
 
     def decode_to_text(self, codes: Tensor) -> list[str]:
         return [self.to_text(ids) for ids in self.decode(codes)]

@@ -141,22 +141,35 @@ class TopicCgan(TwoStageModel):
         match = (self.discriminator.code(codes)[:, 1:] * keys).sum(1)
         bags = Bags.of([np.array(s, np.int64) for s in sentences], self.device)
         lengths = match.new_tensor([len(s) for s in sentences])
-        topical = torch.zeros_like(match).index_add_(0, bags.rows, affinity[bags.rows // draws, bags.words])
+        topical = torch.zeros_like(match).index_add_(
+            0, bags.rows, affinity[bags.rows // draws, bags.words]
+        )
         topical /= lengths.clamp(min=1).sqrt()
         words = self.vocab.get_index_to_token_vocabulary()
         ppl = self._language_model.perplexities(Sentences([words[i] for i in s] for s in sentences))
         fluency = -match.new_tensor(ppl).log()
         bad = []
         for row, s in enumerate(sentences):
-            q = set(examples[row // draws].query.ids[:-1].tolist()); r = set(s)
+            q = set(examples[row // draws].query.ids[:-1].tolist())
+            r = set(s)
             bad.append(len(s) >= options.max_length or len(q & r) >= 0.5 * len(q | r))
         self.last = (sentences, match, topical, fluency, lengths, match.new_tensor(bad))
-        scores = (g.match_weight * match + g.topic_weight * topical + g.fluency_weight * fluency
-                  + g.length_weight * lengths.log() - 20 * match.new_tensor(bad)).tolist()
+        scores = (
+            g.match_weight * match
+            + g.topic_weight * topical
+            + g.fluency_weight * fluency
+            + g.length_weight * lengths.log()
+            - 20 * match.new_tensor(bad)
+        ).tolist()
         rows = [
             start + number
             for start in range(0, len(sentences), draws)
-            for number in select_diverse(sentences[start : start + draws], scores[start : start + draws], options.num_responses, g.redundancy)
+            for number in select_diverse(
+                sentences[start : start + draws],
+                scores[start : start + draws],
+                options.num_responses,
+                g.redundancy,
+            )
         ]
         return Generated([sentences[row] for row in rows], codes[rows])
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from dialog_latent.dataset_readers.fields import Example, Utterance
 from dialog_latent.models.reply_model import ReplyModel
 from dialog_latent.models.stage_one import load_stage_one
-from dialog_latent.modules.encoder import Gaussian
+from dialog_latent.modules.gaussian import Gaussian
 
 _ENCODED_AT_ONCE = 256
 
@@ -59,7 +59,7 @@ class TwoStageModel(ReplyModel):
             (self._rows, self._posteriors) if cached else self._encode_distinct(utterances)
         )
         index = torch.tensor([rows[each.text] for each in utterances], dtype=torch.long)
-        return Gaussian(*table.index_select(0, index.to(table.device)).chunk(2, 1))
+        return Gaussian.of(table.index_select(0, index.to(table.device)))
 
     def reference_codes(self, examples: Sequence[Example]) -> Tensor:
         return self.posterior([example.reply for example in examples]).mean

@@ -29,10 +29,13 @@ def spread(fake_codes: Tensor, real_codes: Tensor) -> Tensor:
 
 
 @contextmanager
-def frozen(module: nn.Module) -> Iterator[None]:
-    """Gradients pass through the module but not into it, so the optimizer leaves it alone."""
-    module.requires_grad_(False)
+def frozen(*modules: nn.Module) -> Iterator[None]:
+    """Gradients pass through the modules but not into them, so the optimizer skips them."""
+    parameters = [each for module in modules for each in module.parameters() if each.requires_grad]
+    for parameter in parameters:
+        parameter.requires_grad_(False)
     try:
         yield
     finally:
-        module.requires_grad_(True)
+        for parameter in parameters:
+            parameter.requires_grad_(True)

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from dialog_latent.modules import hardware
+from dialog_latent import hardware
 from dialog_latent.modules.linear import add_product_, matmul, round_up
 
 _LOGITS_PER_CHUNK = {"cpu": 1 << 23}

@@ -1,6 +1,6 @@
 """Latent codes to sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,14 @@ import torch
 from allennlp.common import FromParams
 from torch import Tensor, nn
 
+from dialog_latent.modules.embedding import look_up
 from dialog_latent.modules.linear import Linear
 from dialog_latent.modules.lstm import Lstm
-from dialog_latent.modules.packing import BOUNDARY, UNKNOWN, Packing, distinct_words
+from dialog_latent.modules.packing import BOUNDARY, UNKNOWN, Packing
 from dialog_latent.modules.softmax import Softmax
+
+Readout = Callable[[Tensor, Tensor], Tensor]
+"""Changes hidden states before the softmax, as attention does, given each one's sentence number."""
 
 
 class DecoderState(NamedTuple):
@@ -39,13 +43,18 @@ class Decoder(nn.Module, FromParams):
         cutoffs: list[int] | None = None,
     ) -> None:
         super().__init__()
+        self.latent_dim, self.hidden_dim = latent_dim, hidden_dim
         self.first_hidden = Linear(latent_dim, hidden_dim)
         self.lstm = Lstm(embedding_dim, hidden_dim, constant_dim=latent_dim)
         self.softmax = Softmax(hidden_dim, num_words, cutoffs or ())
         self._word_dropout = word_dropout
 
     def forward(
-        self, embedding: Tensor, codes: Tensor, sentences: Sequence[np.ndarray]
+        self,
+        embedding: Tensor,
+        codes: Tensor,
+        sentences: Sequence[np.ndarray],
+        readout: Readout | None = None,
     ) -> tuple[Tensor, Tensor]:
         """-log p(s | z), summed over the batch and (without a gradient) for each sentence.
 
@@ -58,10 +67,11 @@ class Decoder(nn.Module, FromParams):
         if self.training and self._word_dropout:
             dropped = torch.rand(len(inputs), device=inputs.device) < self._word_dropout
             inputs = inputs.masked_fill(dropped & (inputs != BOUNDARY), UNKNOWN)
-        words, index = distinct_words(inputs)
-        vectors = nn.functional.embedding(words, embedding)
+        vectors, index = look_up(embedding, inputs)
         # shape: (tokens, hidden_dim)
         hidden = self.lstm(vectors, index, packing, codes, self.first_hidden(codes).tanh())
+        if readout is not None:
+            hidden = readout(packing.rows, hidden)
         total, losses = self.softmax(hidden, targets)
         return total, losses.new_zeros(len(sentences)).index_add_(0, packing.rows, losses)
 
@@ -72,8 +82,8 @@ class Decoder(nn.Module, FromParams):
 
     def step(self, embedding: Tensor, tokens: Tensor, state: DecoderState) -> DecoderState:
         if tokens.device.type == "cpu" and len(tokens) > 64:
-            words, index = distinct_words(tokens)
-            gates = self.lstm.input(embedding[words]).index_select(0, index)
+            vectors, index = look_up(embedding, tokens)
+            gates = self.lstm.input(vectors).index_select(0, index)
         else:
             gates = self.lstm.input(embedding[tokens])
         hidden, cell = self.lstm.step(gates.add_(state.projected_code), state.hidden, state.cell)

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from dialog_latent.modules import hardware
+from dialog_latent import hardware
 
 _SMALL_PRODUCT = 1 << 24
 

@@ -5,7 +5,7 @@ import warnings
 import torch
 from torch import Tensor, nn
 
-from dialog_latent.modules import hardware
+from dialog_latent import hardware
 from dialog_latent.modules.linear import Linear
 from dialog_latent.modules.lstm_kernel import Recurrence, gather_sum, lstm_cell, recur
 from dialog_latent.modules.packing import Packing
@@ -110,11 +110,18 @@ class BiLstm(nn.Module):
         self.leftward = Lstm(input_dim, hidden_dim)
         self.output_dim = 2 * hidden_dim
 
-    def forward(self, inputs: Tensor, index: Tensor, lengths: list[int]) -> Tensor:
-        """`inputs[index]` holds the sequences end to end. Returns float32, a row for each."""
+    def forward(
+        self, inputs: Tensor, index: Tensor, lengths: list[int], every_step: bool = False
+    ) -> Tensor:
+        """`inputs[index]` holds the sequences end to end. Returns float32: a row for each sequence,
+        or with `every_step` for each of those inputs.
+        """
         packing = Packing(lengths, inputs.device)
         states = [
             self.rightward(inputs, index[packing.forward], packing),
             self.leftward(inputs, index[packing.backward], packing),
         ]
-        return torch.cat([each.index_select(0, packing.last) for each in states], 1).float()
+        wanted = [packing.last] * 2
+        if every_step:
+            wanted = [packing.forward.argsort(), packing.backward.argsort()]
+        return torch.cat(list(map(torch.index_select, states, (0, 0), wanted)), 1).float()

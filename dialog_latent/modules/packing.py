@@ -4,9 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
-
-from dialog_latent.modules.linear import round_up
 
 BOUNDARY = 0
 """Starts and ends every sentence. It is AllenNLP's padding index, which nothing else needs."""
@@ -38,13 +35,3 @@ class Packing:
         self.rows = torch.as_tensor(rows, device=device)
         self.forward = torch.as_tensor(forward, device=device)
         self.backward = torch.as_tensor(ends[rows] - 1 - steps, device=device)
-
-
-def distinct_words(ids: Tensor) -> tuple[Tensor, Tensor]:
-    """The words of a batch, and each token's index among them.
-
-    A batch holds each word about four times, so projecting words in place of tokens saves most of
-    an LSTM's input product. The list is padded, so that few matrix shapes occur.
-    """
-    words, index = ids.unique(return_inverse=True)
-    return torch.nn.functional.pad(words, (0, round_up(len(words)) - len(words))), index

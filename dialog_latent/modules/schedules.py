@@ -1,16 +1,17 @@
 """Loss weights that change as training goes on."""
 
 import torch
-from allennlp.common import FromParams
+from allennlp.common import Registrable
 from torch import Tensor, nn
 
 
-class SigmoidAnnealing(nn.Module, FromParams):
-    """Rises along a sigmoid from nearly 0 to `final` over `steps` training batches.
+class Annealing(nn.Module, Registrable):
+    """Rises from nearly 0 to `final` over `steps` training batches.
 
     The step count is a buffer, so checkpoints hold it.
     """
 
+    default_implementation = "sigmoid"
     step: Tensor
 
     def __init__(self, final: float, steps: int) -> None:
@@ -22,6 +23,20 @@ class SigmoidAnnealing(nn.Module, FromParams):
     def forward(self) -> Tensor:
         """The weight for this training batch."""
         self.step += 1
-        progress = (self.step / self._steps).clamp(max=1)
+        return self.final * self.curve((self.step / self._steps).clamp(max=1))
+
+    def curve(self, progress: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+@Annealing.register("sigmoid")
+class SigmoidAnnealing(Annealing):
+    def curve(self, progress: Tensor) -> Tensor:
         steepness = torch.full_like(progress, 6)
-        return self.final * (steepness * (2 * progress - 1)).sigmoid() / steepness.sigmoid()
+        return (steepness * (2 * progress - 1)).sigmoid() / steepness.sigmoid()
+
+
+@Annealing.register("linear")
+class LinearAnnealing(Annealing):
+    def curve(self, progress: Tensor) -> Tensor:
+        return progress

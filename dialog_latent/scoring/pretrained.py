@@ -51,11 +51,15 @@ class _Pretrained:
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         import torch
 
+        from dialog_latent.hardware import training_dtype
+
+        device = self.model.device
+        lower = training_dtype(device) == torch.bfloat16
         token_ids = self._tokenize(list(texts))
         batches = list(self._batches(texts, token_ids))
-        with torch.no_grad(), torch.autocast(self.model.device.type, enabled=False):
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=lower):
             outputs = [
-                self._forward(torch.tensor([token_ids[i] for i in batch], device=self.model.device))
+                self._forward(torch.tensor([token_ids[i] for i in batch], device=device))
                 for batch in batches
             ]
         return torch.cat(outputs).cpu().numpy()[np.argsort(np.concatenate(batches))]
@@ -88,7 +92,7 @@ class SentenceEncoder(_Pretrained):
     def _forward(self, token_ids: Any) -> Any:
         mask = token_ids.new_ones(token_ids.shape)
         encoder = self.model.get_encoder() if self.model.config.is_encoder_decoder else self.model
-        pooled = encoder(input_ids=token_ids, attention_mask=mask)[0].mean(dim=1)
+        pooled = encoder(input_ids=token_ids, attention_mask=mask)[0].float().mean(dim=1)
         return pooled / pooled.norm(dim=1, keepdim=True).clamp(min=1e-12)
 
 
@@ -114,7 +118,7 @@ class CausalLanguageModel(_Pretrained):
 
         mask = token_ids.new_ones(token_ids.shape)
         # Shape: (batch, length - 1, vocabulary)
-        logits = self.model(input_ids=token_ids, attention_mask=mask).logits[:, :-1]
+        logits = self.model(input_ids=token_ids, attention_mask=mask).logits[:, :-1].float()
         losses = logits.logsumexp(dim=2) - logits.gather(2, token_ids[:, 1:, None])[:, :, 0]
         return torch.stack([losses.sum(dim=1), torch.ones_like(losses).sum(dim=1)], dim=1)
 

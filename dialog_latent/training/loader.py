@@ -1,6 +1,7 @@
 """Batches that are cheap to make and the same after a restart."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ import torch
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
+from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.errors import UserError
 
 _LENGTH_NOISE = 0.1
+_LONGEST_RUN = 16
 
 
 @DataLoader.register("dialog")
@@ -25,6 +28,7 @@ class DialogLoader(DataLoader):
     shuffle : True for training. Distributed workers then share the batches; otherwise each gets
         them all, in file order.
     group_by_length : Put sentences of about the same length into one batch.
+    group_by_dialog : Put a dialog's examples into one batch, so that they can share their turns.
     players : Give each batch to each of these in turn, so that they update one after the other.
     """
 
@@ -35,6 +39,7 @@ class DialogLoader(DataLoader):
         batch_size: int,
         shuffle: bool = False,
         group_by_length: bool = False,
+        group_by_dialog: bool = False,
         players: list[str] | None = None,
     ) -> None:
         if batch_size < 1:
@@ -51,6 +56,7 @@ class DialogLoader(DataLoader):
         self._batch_size = batch_size
         self._shuffle = shuffle
         self._lengths = np.array([len(f) for f in self.fields]) if group_by_length else None
+        self._dialogs = _dialog_numbers(self.fields) if group_by_dialog else None
         self._turns = [{"player": player} for player in players] if players else [{}]
         self._seed = torch.initial_seed()
         self._epoch = 0
@@ -75,6 +81,8 @@ class DialogLoader(DataLoader):
         if self._lengths is not None:
             blur = random.uniform(1 - _LENGTH_NOISE, 1 + _LENGTH_NOISE, len(order))
             order = order[np.argsort(self._lengths[order] * blur, kind="stable")]
+        if self._dialogs is not None:
+            order = np.argsort(order[self._dialogs], kind="stable")
         batches = np.array_split(order, self._num_batches() * self._workers)
         seeds = random.integers(1 << 62, size=(len(batches), len(self._turns))).tolist()
         # Workers take neighbouring batches, which are equally long.
@@ -95,3 +103,13 @@ class DialogLoader(DataLoader):
 
     def set_target_device(self, device: torch.device) -> None:
         """Nothing to do: a model packs each batch on its own device."""
+
+
+def _dialog_numbers(examples: list[Example]) -> np.ndarray:
+    """Numbers the runs of consecutive examples. Long dialogs are cut, to keep batches varied."""
+    numbers, run = [0], 1
+    for previous, example in pairwise(examples):
+        continues = example.query is previous.reply and run < _LONGEST_RUN
+        run = run + 1 if continues else 1
+        numbers.append(numbers[-1] + (not continues))
+    return np.array(numbers)

@@ -24,8 +24,9 @@ def train_to_the_end(params: Params, folder: Path, title: str) -> Path:
         if folder.exists() and not recover:
             shutil.rmtree(folder)
         trainer = params.params["trainer"]
-        trainer["enable_default_callbacks"] = False
-        trainer["callbacks"].append({"type": "progress", "title": title})
+        if "callbacks" in trainer:
+            trainer["enable_default_callbacks"] = False
+            trainer["callbacks"].append({"type": "progress", "title": title})
         try:
             train_model(params, folder, recover=recover, return_model=False)
         except ValueError as error:

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 
@@ -15,10 +12,3 @@ def write(tmp_path):
         return str(path)
 
     return write_file
-
-
-@pytest.fixture(scope="session")
-def real_data():
-    if not os.environ.get("DIALOG_TEST_DATA"):
-        pytest.skip("DIALOG_TEST_DATA does not name a folder of the real corpora")
-    return Path(os.environ["DIALOG_TEST_DATA"])

@@ -1,6 +1,4 @@
 import csv
-import os
-from pathlib import Path
 
 import pytest
 
@@ -28,9 +26,8 @@ def test_the_random_floor_says_where_it_drew_from():
     assert result["random_training"][1] == ["trained", "trained"]
 
 
-@pytest.mark.skipif(not os.environ.get("DIALOG_TEST_DATA"), reason="DIALOG_TEST_DATA is not set")
-def test_floors_on_dailydialog():
-    data = Path(os.environ["DIALOG_TEST_DATA"])
+def test_floors_on_dailydialog(real_data):
+    data = real_data
     test = data / "dailydialog_deduplicated" / "df_daily_test_without_duplicates.csv"
     rows = list(csv.reader(test.read_text(encoding="utf-8").splitlines()))[1:601]
     exchanges = [Exchange([query], [reply], [reply] * 10) for query, reply in rows]

@@ -1,0 +1,18 @@
+"""The trainer of a model that only stores its training data."""
+
+from typing import Any
+
+from allennlp.data import DataLoader
+from allennlp.models import Model
+from allennlp.training import NoOpTrainer, Trainer
+
+
+@Trainer.register("index")
+class IndexTrainer(NoOpTrainer):
+    def __init__(self, serialization_dir: str, model: Model, data_loader: DataLoader) -> None:
+        super().__init__(serialization_dir, model)
+        self._data_loader = data_loader
+
+    def train(self) -> dict[str, Any]:
+        self.model.start_training_run(self._data_loader.fields)
+        return super().train()

@@ -1,0 +1,12 @@
+import pytest
+
+from dialog_latent.modules.schedules import SigmoidAnnealing
+
+
+def test_the_weight_rises_along_a_sigmoid_to_its_final_value():
+    schedule = SigmoidAnnealing(final=0.15, steps=100)
+    weights = [float(schedule()) for _ in range(120)]
+    assert weights == sorted(weights) and weights[0] < 0.001
+    assert weights[49] == pytest.approx(0.075, rel=0.01)
+    assert weights[99:] == pytest.approx([0.15] * 21)
+    assert schedule.state_dict()["step"] == 120

@@ -1,0 +1,42 @@
+import pytest
+import torch
+
+from dialog_latent.modules.softmax import Softmax
+
+CUTOFFS = [(), (10, 40), (10, 5000)]
+
+
+@pytest.mark.parametrize("cutoffs", CUTOFFS)
+@pytest.mark.parametrize(("mode", "tolerance"), [("float32", 1e-4), ("auto", 0.03)])
+def test_chunked_loss_equals_the_plain_one(precision, cutoffs, mode, tolerance):
+    precision(mode)
+    torch.manual_seed(0)
+    softmax = Softmax(32, 100, cutoffs)
+    hidden, targets = torch.randn(2500, 32, requires_grad=True), torch.randint(100, (2500,))
+
+    total, losses = softmax(hidden, targets)
+    log_probabilities = softmax.log_probabilities(hidden)
+    plain = torch.nn.functional.nll_loss(log_probabilities, targets, reduction="none")
+
+    torch.testing.assert_close(log_probabilities.exp().sum(1), torch.ones(2500))
+    torch.testing.assert_close(losses, plain, atol=tolerance, rtol=tolerance)
+    leaves = [hidden, *softmax.parameters()]
+    gradients = [torch.autograd.grad(each / 7, leaves) for each in (total, plain.sum())]
+    for ours, theirs in zip(*gradients, strict=True):
+        assert (ours - theirs).norm() < tolerance * theirs.norm()
+
+
+@pytest.mark.parametrize("cutoffs", CUTOFFS)
+@torch.no_grad()
+def test_skipping_clusters_never_changes_the_best_word(cutoffs):
+    torch.manual_seed(0)
+    softmax = Softmax(32, 100, cutoffs).eval()
+    for parameter in softmax.parameters():
+        parameter.mul_(6)
+    hidden = torch.randn(700, 32).tanh()
+    words, shifts = torch.rand(700, 100).argsort(1)[:, :5], 4 * torch.randn(700, 5)
+
+    plain = softmax.log_probabilities(hidden).scatter_add(1, words, shifts).argmax(1)
+
+    assert (plain >= 40).any() and (plain < 10).any()
+    assert torch.equal(softmax.best(hidden, words, shifts), plain)

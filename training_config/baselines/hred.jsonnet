@@ -1,0 +1,2 @@
+// The hierarchical encoder-decoder.
+(import 'hierarchical.libsonnet') { model+: { type: 'hred' } }

@@ -1,0 +1,10 @@
+// The strong simple rival: attention, nucleus sampling, and reranking by mutual information.
+(import 'seq2seq.jsonnet') {
+  model+: {
+    attention: true,
+    decoding: { type: 'nucleus', top_p: 0.9 },
+    mmi_weight: 0.5,
+    length_bonus: 1.5,
+    candidates: 4,
+  },
+}
