@@ -45,8 +45,11 @@ def has_int8(device: torch.device) -> bool:
 
 
 @functools.cache
-def keep_freed_memory() -> None:
-    """Have glibc reuse large blocks, where it would map and zero fresh pages for every batch."""
+def tune_memory() -> None:
+    """Call this before the first matrix product."""
+    # oneDNN keeps megabytes for every matrix shape that it has seen, by default for 1,024 of them.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "512")
+    # Have glibc reuse large blocks, where it would map and zero fresh pages for every batch.
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
         libc = ctypes.CDLL(None)

@@ -18,7 +18,7 @@ class DialogModel(Model):
 
     def __init__(self, vocab: Vocabulary, serialization_dir: str, **kwargs: Any) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
-        hardware.keep_freed_memory()
+        hardware.tune_memory()
         self.assets = Assets(serialization_dir)
         self.manifest = self.assets.manifest()
         self.cleaning = get_cleaning(self.manifest.cleaning)
