@@ -12,6 +12,7 @@ import re
 import statistics
 import tempfile
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 import plain_jobs
@@ -35,9 +36,18 @@ def last_epoch(
         command = ["train", config, "-s", folder, "-o", overrides]
         run = run_command(command, corpus="dailydialog", data=args.data, vae=vae)
         metrics = json.loads(Path(folder, "metrics.json").read_text())
-    found = re.findall(r"Epoch duration: (\d+):(\d+):([\d.]+)", run.output)
-    seconds = [3600 * int(h) + 60 * int(m) + float(s) for h, m, s in found]
-    return Timing(seconds[-1], run.peak_gb, metrics), run.seconds - sum(seconds)
+        log = Path(folder, "out.log").read_text().splitlines()
+    starts, validations, ends = (
+        [
+            datetime.strptime(line[:23], "%Y-%m-%d %H:%M:%S,%f")
+            for line in log
+            if re.search(mark, line)
+        ]
+        for mark in (r"- Epoch \d+/", "- Validating", "- Epoch duration")
+    )
+    metrics["validation_seconds"] = (ends[-1] - validations[-1]).total_seconds()
+    outside = run.seconds - (ends[-1] - starts[0]).total_seconds()
+    return Timing((ends[-1] - starts[-1]).total_seconds(), run.peak_gb, metrics), outside
 
 
 def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
@@ -58,7 +68,10 @@ def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
 
 def gan_rows(args: argparse.Namespace) -> Iterator[Row]:
     baseline = run_apart(plain_jobs.gan_epoch, args.data, args.stride)
-    yield "GAN epoch, after the first", baseline, *last_epoch(args, "paper/vae_am", 2, {})
+    ours, start_up = last_epoch(args, "paper/vae_am", 2, {})
+    training = ours._replace(seconds=ours.seconds - ours.output["validation_seconds"])
+    yield "GAN epoch, after the first", baseline, training, start_up
+    yield "the same, with validation and checkpoint on our side only", baseline, ours, None
 
 
 def reply_rows(args: argparse.Namespace) -> Iterator[Row]:
@@ -128,12 +141,13 @@ def main() -> None:
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for job in dict.fromkeys(jobs[row] for row in args.rows):
         for work, plain, ours, start_up in job(args):
-            print(
-                f"| {work} | {plain.seconds:.3g} s | {ours.seconds:.3g} s "
-                f"| {plain.seconds / ours.seconds:.1f}x | {f'{start_up:.1f} s' if start_up else ''} "
-                f"| {plain.peak_gb:.1f} / {ours.peak_gb:.1f} GB |",
-                flush=True,
-            )
+            cells = [work, f"{plain.seconds:.3g} s", f"{ours.seconds:.3g} s"]
+            cells += [
+                f"{plain.seconds / ours.seconds:.1f}x",
+                f"{start_up:.1f} s" if start_up else "",
+            ]
+            cells += [f"{plain.peak_gb:.1f} / {ours.peak_gb:.1f} GB"]
+            print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,8 @@ def has_int8(device: torch.device) -> bool:
 def tune_memory() -> None:
     """Call this before the first matrix product."""
     # oneDNN keeps megabytes for every matrix shape that it has seen, by default for 1,024 of them.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "512")
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "320")
     # Have glibc reuse large blocks, where it would map and zero fresh pages for every batch.
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3

@@ -88,6 +88,14 @@ def real_data():
     return Path(os.environ["DIALOG_TEST_DATA"])
 
 
+@pytest.fixture(autouse=True)
+def environment():
+    """Commands set variables, such as the log level, that must not reach the next test."""
+    yield
+    for name in ("ALLENNLP_LOG_LEVEL", "TQDM_DISABLE"):
+        os.environ.pop(name, None)
+
+
 @pytest.fixture
 def precision(monkeypatch):
     """Sets DIALOG_PRECISION for one test."""

@@ -129,8 +129,7 @@ def _train_and_evaluate(
     archive = open_archive(trained, default_cuda_device(), scoring)
     test_data = f"{variables['DIALOG_DATA']}#test"
     metrics = pipeline.evaluate(archive, test_data, folder / "replies.jsonl")
-    missing = archive.model.reply_metrics.missing
-    write_json(folder / "test_metrics.json", {**metrics, "missing": missing})
+    write_json(folder / "test_metrics.json", metrics)
     # The archive goes last: it marks the run as finished.
     for source in (*trained.parent.glob("metrics*.json"), trained.parent / "config.json", trained):
         with atomic(folder / source.name) as partial:
@@ -140,12 +139,13 @@ def _train_and_evaluate(
 
 def _show(folder: Path, prompts: list[str] | None) -> None:
     metrics = read_json(folder / "test_metrics.json")
-    missing = metrics.pop("missing")
+    missing, signature = metrics.pop("missing"), metrics.pop("signature")
     print("\nTest metrics")
     for key, value in metrics.items():
         print(f"  {key:<18}{value:9.3f}")
     for key, reason in missing.items():
         print(f"  {key:<18}  missing: {reason}")
+    print(f"  signature: {signature}")
 
     if prompts:
         predictor = load(folder)

@@ -11,7 +11,7 @@ _SYMBOL = re.compile(r"[^\w\s?.,]")
 # The look-behind changes no match; it keeps a long run of letters from taking quadratic time.
 _NUMBER = re.compile(r"(?:(?<![a-z])|(?<=\d[a-z]))[a-z]*\d+.?\d*%?")
 _DIGIT = re.compile(r"\d")
-_PAPER_TOKEN = re.compile(r"\w+|[?.,]")
+_NOT_PLAIN = re.compile(r"[^a-z ?.,]")
 _WORDPUNCT_TOKEN = re.compile(r"\w+|[^\w\s]+")
 
 
@@ -31,7 +31,9 @@ def paper_clean(text: str) -> str:
 
 
 def _paper_tokens(text: str) -> list[str]:
-    return _PAPER_TOKEN.findall(paper_clean(text).lower())
+    if _NOT_PLAIN.search(text):  # A model's own replies need no cleaning.
+        text = paper_clean(text).lower()
+    return text.replace("?", " ? ").replace(".", " . ").replace(",", " , ").split()
 
 
 def _wordpunct_tokens(text: str) -> list[str]:

@@ -121,7 +121,7 @@ class DialogReader(DatasetReader):
                 )
         return _with_shuffled_history(kept) if self._shuffle_history else kept
 
-    def text_to_instance(  # type: ignore[override]
+    def text_to_instance(
         self, context: Sequence[str], speakers: Sequence[str] | None = None
     ) -> Instance:
         """A context to reply to. Two speakers alternate, unless `speakers` names each turn's.

@@ -13,6 +13,7 @@ from allennlp.data import Field, Vocabulary
 
 from dialog_latent.corpora.text import Cleaning
 from dialog_latent.modules.packing import BOUNDARY, UNKNOWN
+from dialog_latent.scoring.exchange import Exchange
 
 MAX_TOKENS = 300
 """Models read this many tokens of a turn. References are always scored whole."""
@@ -90,6 +91,9 @@ class Example(_UnpaddedField):
     @property
     def reply(self) -> Utterance:
         return self.references[0]
+
+    def with_responses(self, responses: Sequence[str]) -> Exchange:
+        return Exchange(list(map(str, self.context)), list(map(str, self.references)), responses)
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
         # Earlier turns belong to earlier examples. Most turns count twice, as reply and as query.

@@ -14,7 +14,6 @@ from dialog_latent.metrics.reply_metrics import ReplyMetrics
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.models.reply_options import ReplyOptions
 from dialog_latent.modules.noise import seeded_noise
-from dialog_latent.scoring.exchange import Exchange
 
 _VALIDATION_METRICS = ("keyword_relevance", "inter_2", "intra_1", "asl", "echo")
 _LINES_WITH_LATENTS = 300
@@ -90,19 +89,14 @@ class ReplyModel(DialogModel):
             "seed": options.seed,
         }
 
-    def forward(  # type: ignore[override]
-        self, examples: list[Example], player: str | None = None
-    ) -> dict[str, Any]:
+    def forward(self, examples: list[Example], player: str | None = None) -> dict[str, Any]:
         if self.training:
             if self.players and player not in self.players:
                 raise UserError(f"this model needs data_loader.players from {list(self.players)}")
             return {"loss": self.loss(examples, player)}
         options = self._validation_options if self.in_training_run else self.options
         generated = self.generate(examples, options)
-        exchanges = [
-            Exchange([t.text for t in each.context], [t.text for t in each.references], responses)
-            for each, responses in zip(examples, self._texts(generated, options), strict=True)
-        ]
+        exchanges = list(map(Example.with_responses, examples, self._texts(generated, options)))
         self._current_metrics(exchanges)
         lines = [{**exchange._asdict(), "settings": self.settings} for exchange in exchanges]
         if generated.codes is not None and not self.in_training_run:
@@ -127,13 +121,13 @@ class ReplyModel(DialogModel):
         return self._validation_metrics if self.in_training_run else self.reply_metrics
 
     def _texts(self, generated: Generated, options: ReplyOptions) -> list[list[str]]:
-        texts, count = [self.to_text(ids) for ids in generated.sentences], options.num_responses
+        texts, count = list(map(self.to_text, generated.sentences)), options.num_responses
         return [texts[start : start + count] for start in range(0, len(texts), count)]
 
     def _add_latents(
         self, lines: list[dict[str, Any]], examples: list[Example], codes: Tensor
     ) -> None:
-        """The first lines of an evaluation carry codes, for the report's map of the latent space."""
+        """The first lines of an evaluation carry codes, for the report's latent map."""
         chosen = examples[: _LINES_WITH_LATENTS - self._lines_written]
         self._lines_written += len(chosen)
         if chosen:

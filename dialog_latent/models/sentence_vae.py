@@ -66,7 +66,7 @@ class SentenceVae(DialogModel):
         self._active_units = ActiveUnits()
         self._bleu = ReconstructionBleu()
 
-    def forward(self, utterances: list[Utterance]) -> dict[str, Any]:  # type: ignore[override]
+    def forward(self, utterances: list[Utterance]) -> dict[str, Any]:
         posterior = self.encode(utterances)
         noise = None if self.training else self.noise([each.text for each in utterances], seed=0)
         sentences = [each.ids for each in utterances]

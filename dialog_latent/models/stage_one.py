@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import cast
 
 from allennlp.common import Params
 from allennlp.common.params import remove_keys_from_params
@@ -24,8 +25,8 @@ def load_stage_one(
     record_path = assets.folder / "stage_one.json"
     if archive is None:
         params = Params(read_json(record_path)["model"])
-        vae = Model.from_params(params, vocab=vocab, serialization_dir=serialization_dir)
-        return vae.requires_grad_(False).eval()
+        empty = Model.from_params(params, vocab=vocab, serialization_dir=serialization_dir)
+        return cast(SentenceVae, empty).requires_grad_(False).eval()
 
     if not Path(archive).exists():
         raise UserError(f"{archive}: no such archive. Train stage 1 first, or set DIALOG_VAE")

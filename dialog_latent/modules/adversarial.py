@@ -17,6 +17,15 @@ def generator_loss(fake: Tensor) -> Tensor:
     return softplus(-fake).mean()
 
 
+def energy_score(first: Tensor, second: Tensor, real: Tensor) -> Tensor:
+    """Pulls two samples towards the real code and pushes them apart.
+
+    It is lowest when they follow the real codes' distribution, where the MSE wants their mean.
+    """
+    error = (first - real).norm(dim=1) + (second - real).norm(dim=1)
+    return (error - (first - second).norm(dim=1)).mean() / 2
+
+
 def accuracy(real: Tensor, fake: Tensor) -> Tensor:
     return ((real > 0).float().mean() + (fake <= 0).float().mean()) / 2
 

@@ -9,7 +9,7 @@ from dialog_latent.modules.perceptron import Perceptron
 class MatchingDiscriminator(nn.Module, FromParams):
     """D(z, c) = realism(z) + f(z) . g(c): the projection form of Miyato and Koyama (2018).
 
-    The product scores a whole batch of mismatched pairs at the cost of one matrix product.
+    The `keys` of its methods are g(c), which `self.condition` computes.
     """
 
     def __init__(self, latent_dim: int, condition_dim: int, hidden_dim: int, dim: int) -> None:
@@ -18,10 +18,14 @@ class MatchingDiscriminator(nn.Module, FromParams):
         self.condition = Perceptron(condition_dim, dim, [hidden_dim], batch_norm=False)
 
     def forward(self, codes: Tensor, keys: Tensor) -> Tensor:
-        """The logit that each code is the real reply. `keys` come from `self.condition`."""
+        """The logit that each code is the real reply."""
         features = self.code(codes)
         return features[:, 0] + (features[:, 1:] * keys).sum(1)
 
-    def matches(self, codes: Tensor, keys: Tensor) -> Tensor:
-        """The logits of every code (column) for every context (row)."""
-        return keys @ self.code(codes)[:, 1:].t()
+    def match(self, codes: Tensor, keys: Tensor) -> Tensor:
+        """The part of the logit that depends on the context."""
+        return (self.code(codes)[:, 1:] * keys).sum(1)
+
+    def mismatch_loss(self, codes: Tensor, keys: Tensor) -> Tensor:
+        """The cross-entropy of finding each real code's own context among the batch's."""
+        return -(self.code(codes)[:, 1:] @ keys.t()).log_softmax(1).diagonal().mean()

@@ -1,6 +1,7 @@
 """The distribution over words, given a decoder's hidden state."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -28,7 +29,7 @@ class Softmax(nn.Module):
             self.narrow.append(Linear(hidden_dim, width, bias=False, bounded=True))
             self.tails.append(Linear(width, stop - start))
 
-    def _clusters(self) -> Iterator[tuple[int, int, nn.Module, Linear]]:
+    def _clusters(self) -> Iterator[tuple[int, int, Any, Any]]:
         return zip(self._bounds, self._bounds[1:], self.narrow, self.tails, strict=False)
 
     def forward(self, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
@@ -54,7 +55,7 @@ class Softmax(nn.Module):
         return torch.cat(parts, 1)
 
     def best(self, hidden: Tensor, words: Tensor, shifts: Tensor) -> Tensor:
-        """Each row's likeliest word, once `shifts` are added to its log-probabilities at `words`."""
+        """Each row's likeliest word, with `shifts` added to its log-probabilities at `words`."""
         if hidden.device.type != "cpu":  # Choosing rows would make the host wait for the device.
             return self.log_probabilities(hidden).scatter_add_(1, words, shifts).argmax(1)
         chunks = (each.split(_ROWS_PER_CHUNK) for each in (hidden, words, shifts))

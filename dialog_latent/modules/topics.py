@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from dialog_latent.modules.linear import Linear
 from dialog_latent.modules.packing import UNKNOWN
 
+_KEYWORDS = 24
+
 
 class Bags(NamedTuple):
     """Sets of weighted words, end to end."""
@@ -126,6 +128,12 @@ class TopicModel(nn.Module, FromParams):
         places = rows * len(self.vectors) + context.words
         logits = logits.view(-1).index_add(0, places, copying).view_as(logits)
         return logits.log_softmax(1) - self.log_prior
+
+    def keywords(self, affinity: Tensor) -> tuple[Tensor, Tensor]:
+        """The words that most set each context's replies apart, and their affinities."""
+        divergence = (affinity + self.log_prior).exp() * affinity
+        words = divergence.topk(min(_KEYWORDS, affinity.size(1))).indices
+        return words, affinity.gather(1, words)
 
     def gain(self, affinity: Tensor, replies: Bags) -> Tensor:
         """The nats for each reply that its context saves on its words. Training raises it."""

@@ -1,9 +1,9 @@
 """Replies to contexts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, cast
 
 from allennlp.common import JsonDict
 from allennlp.data import Instance
@@ -11,6 +11,7 @@ from allennlp.predictors import Predictor
 
 from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.errors import UserError
+from dialog_latent.models.reply_model import ReplyModel
 from dialog_latent.models.reply_options import ReplyOptions
 from dialog_latent.predictors.json_predictor import JsonPredictor, refuse_unknown, texts
 
@@ -23,6 +24,8 @@ class ReplyPredictor(JsonPredictor):
 
     The input may also hold any of `ReplyOptions`, and `speakers`, which names each turn's.
     """
+
+    _model: ReplyModel
 
     def reply(self, context: str | Sequence[str], **options: Any) -> list[str]:
         refuse_unknown(options, [*_OPTIONS, "speakers"])
@@ -39,18 +42,14 @@ class ReplyPredictor(JsonPredictor):
         return context, speakers, replace(self._model.options, **given)
 
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
-        groups: dict[ReplyOptions, dict[int, Example]] = defaultdict(dict)
+        groups: dict[ReplyOptions, dict[int, Instance]] = defaultdict(dict)
         for row, request in enumerate(inputs):
             context, speakers, options = self.check(request)
-            groups[options][row] = self._dataset_reader.text_to_instance(context, speakers)[
-                "examples"
-            ]
+            groups[options][row] = self._dataset_reader.text_to_instance(context, speakers)
         responses: dict[int, list[str]] = {}
-        for options, examples in groups.items():
-            for example in examples.values():
-                example.index(self._model.vocab)
-            replies = self._model.reply(list(examples.values()), options)
-            responses.update(zip(examples, replies, strict=True))
+        for options, instances in groups.items():
+            replies = self._model.reply(self._examples(instances.values()), options)
+            responses.update(zip(instances, replies, strict=True))
         return [{**request, "responses": responses[row]} for row, request in enumerate(inputs)]
 
     def predict_instance(self, instance: Instance) -> JsonDict:
@@ -58,16 +57,12 @@ class ReplyPredictor(JsonPredictor):
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         """Serves `allennlp predict --use-dataset-reader`."""
-        examples = [instance["examples"] for instance in instances]
+        examples = self._examples(instances)
+        replies = self._model.reply(examples, self._model.options)
+        return [each._asdict() for each in map(Example.with_responses, examples, replies)]
+
+    def _examples(self, instances: Iterable[Instance]) -> list[Example]:
+        examples = [cast(Example, instance["examples"]) for instance in instances]
         for example in examples:
             example.index(self._model.vocab)
-        return [
-            {
-                "context": [turn.text for turn in example.context],
-                "references": [turn.text for turn in example.references],
-                "responses": responses,
-            }
-            for example, responses in zip(
-                examples, self._model.reply(examples, self._model.options), strict=True
-            )
-        ]
+        return examples

@@ -1,15 +1,27 @@
 """Tells a model when its training starts and ends, and shows its output after each epoch."""
 
 import logging
-from typing import Any
+from typing import Any, cast
 
 import torch
 from allennlp.common.util import is_distributed
+from allennlp.data import DataLoader, Field
+from allennlp.models import Model
 from allennlp.training import GradientDescentTrainer, TrainerCallback
+
+from dialog_latent.models.dialog_model import DialogModel
 
 logger = logging.getLogger(__name__)
 
 _PREVIEWS = 4
+
+
+def start_training_run(model: Model, loader: DataLoader) -> None:
+    cast(DialogModel, model).start_training_run(_fields(loader))
+
+
+def _fields(loader: DataLoader) -> list[Field]:
+    return [field for instance in loader.iter_instances() for field in instance.values()]
 
 
 @TrainerCallback.register("dialog")
@@ -18,7 +30,7 @@ class DialogCallback(TrainerCallback):
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
-        trainer.model.start_training_run(trainer.data_loader.fields)
+        start_training_run(trainer.model, trainer.data_loader)
         if is_distributed():  # Whatever the model just computed, replicas must start equal.
             for tensor in trainer.model.state_dict().values():
                 torch.distributed.broadcast(tensor, 0)
@@ -35,11 +47,11 @@ class DialogCallback(TrainerCallback):
         **kwargs: Any,
     ) -> None:
         if is_primary and trainer._validation_data_loader is not None:
-            fields = trainer._validation_data_loader.fields
+            fields = _fields(trainer._validation_data_loader)
             chosen = fields[:: max(1, len(fields) // _PREVIEWS)][:_PREVIEWS]
             with torch.no_grad():
-                for line in trainer.model.eval().preview(chosen):
+                for line in cast(DialogModel, trainer.model).eval().preview(chosen):
                     logger.info(line)
 
     def on_end(self, trainer: GradientDescentTrainer, *args: Any, **kwargs: Any) -> None:
-        trainer.model.finish_training_run()
+        cast(DialogModel, trainer.model).finish_training_run()

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from allennlp.common.util import dump_metrics
+from allennlp.data import DataLoader
 from allennlp.evaluation import Evaluator, Serializer, SimpleEvaluator
 from allennlp.models import Model
 
@@ -22,11 +24,27 @@ class DialogEvaluator(SimpleEvaluator):
     def __init__(self, cuda_device: int = -1) -> None:
         super().__init__(LinesSerializer(), cuda_device)
 
-    def __call__(self, model: Model, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        metrics = super().__call__(model, *args, **kwargs)
-        shown = dict(metrics)
-        if isinstance(model, ReplyModel):
-            shown["signature"] = model.reply_metrics.signature(model.settings)
-            shown["missing"] = model.reply_metrics.missing
-        print(json.dumps(shown, indent=2))
+    def __call__(
+        self,
+        model: Model,
+        data_loader: DataLoader,
+        batch_weight_key: Any = None,
+        metrics_output_file: Any = None,
+        predictions_output_file: Any = None,
+    ) -> dict[str, Any]:
+        metrics = super().__call__(
+            model, data_loader, batch_weight_key, predictions_output_file=predictions_output_file
+        )
+        result = signed(metrics, model)
+        if metrics_output_file is not None:
+            dump_metrics(str(metrics_output_file), result)
+        print(json.dumps(result, indent=2))
         return metrics
+
+
+def signed(metrics: dict[str, Any], model: Model) -> dict[str, Any]:
+    """A reply model's latest metrics, with their signature and why any are missing."""
+    if not isinstance(model, ReplyModel):
+        return metrics
+    signature = model.reply_metrics.signature(model.settings)
+    return {**metrics, "signature": signature, "missing": model.reply_metrics.missing}

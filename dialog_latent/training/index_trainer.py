@@ -6,6 +6,8 @@ from allennlp.data import DataLoader
 from allennlp.models import Model
 from allennlp.training import NoOpTrainer, Trainer
 
+from dialog_latent.training.callback import start_training_run
+
 
 @Trainer.register("index")
 class IndexTrainer(NoOpTrainer):
@@ -14,5 +16,5 @@ class IndexTrainer(NoOpTrainer):
         self._data_loader = data_loader
 
     def train(self) -> dict[str, Any]:
-        self.model.start_training_run(self._data_loader.fields)
+        start_training_run(self.model, self._data_loader)
         return super().train()

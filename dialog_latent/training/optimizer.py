@@ -27,5 +27,5 @@ class FusedAdam(Optimizer, torch.optim.AdamW):
             **({"fused": True} if torch.__version__ >= "2.4" else {}),
         )
 
-    def zero_grad(self, set_to_none: bool = True) -> None:  # type: ignore[override]
+    def zero_grad(self, set_to_none: bool = True) -> None:
         super().zero_grad(set_to_none)  # Before torch 2 the default was to keep zeros.

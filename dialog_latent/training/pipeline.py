@@ -12,7 +12,7 @@ from allennlp.models.archival import Archive
 
 from dialog_latent.errors import UserError
 from dialog_latent.files import atomic
-from dialog_latent.training.evaluator import LinesSerializer
+from dialog_latent.training.evaluator import LinesSerializer, signed
 
 
 def train_to_the_end(params: Params, folder: Path, title: str) -> Path:
@@ -51,4 +51,5 @@ def evaluate(archive: Archive, data_path: str, replies_file: Path) -> dict[str, 
     )
     loader.index_with(model.vocab)
     with atomic(replies_file) as partial:
-        return SimpleEvaluator(LinesSerializer())(model, loader, predictions_output_file=partial)
+        metrics = SimpleEvaluator(LinesSerializer())(model, loader, predictions_output_file=partial)
+    return signed(metrics, model)

@@ -39,7 +39,7 @@ class Progress(TrainerCallback):
         best = metrics[f"best_validation_{name}"]
         self._bar.set_postfix_str(f"best validation {name} {best:.3f}", refresh=False)
 
-    def on_end(self, *args: Any, metrics: Any = None, **kwargs: Any) -> None:  # type: ignore[override]
+    def on_end(self, *args: Any, metrics: Any = None, **kwargs: Any) -> None:
         if metrics is not None:
             self._bar.total = self._bar.n  # Early stopping finishes a run too.
         self._bar.close()

@@ -30,7 +30,8 @@ def test_a_bad_line_is_named_before_any_output_is_lost(cgan_archive, tmp_path, c
 
 
 def test_help_and_inspect_do_not_import_torch():
-    code = "import sys; from dialog_latent.commands import fit, inspect, main; print('torch' in sys.modules)"
+    code = "from dialog_latent.commands import fit, inspect, main\n"
+    code += "import sys; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 

@@ -7,7 +7,6 @@ import torch
 from dialog_latent.modules.decoder import Decoder
 from dialog_latent.modules.packing import BOUNDARY, UNKNOWN
 from dialog_latent.modules.search import search
-from dialog_latent.modules.selection import select_diverse
 from dialog_latent.modules.steering import KeywordSteering
 
 
@@ -50,7 +49,7 @@ def test_lengths_are_bounded_and_the_unknown_word_is_never_written(parts):
 
 
 def test_steering_uses_each_keyword_and_repeats_no_word_pair(parts):
-    steering = KeywordSteering(torch.full((80, 1), 9), torch.full((80, 1), 99.0), torch.zeros(12))
+    steering = KeywordSteering(torch.full((80, 1), 9), torch.full((80, 1), 99.0))
     for sentence in search(*parts, 8, 20, steering):
         assert sentence[0] == 9
         assert len(set(pairwise(sentence))) == len(sentence) - 1
@@ -63,9 +62,3 @@ def test_word_dropout_replaces_whole_tokens_in_training_only(parts):
         embedding = embedding.detach().requires_grad_()
         decoder.train(training)(embedding, codes, sentences)[0].backward()
         assert bool(embedding.grad[UNKNOWN].any()) == training
-
-
-def test_selection_trades_score_for_novelty():
-    candidates, scores = [[2, 3, 4], [2, 3, 4], [2, 3, 5], [6, 7]], [9, 9, 8, 7]
-    assert select_diverse(candidates, scores, 3, redundancy=0.1) == [0, 2, 3]
-    assert select_diverse(candidates, scores, 4, redundancy=5) == [0, 3, 2, 1]

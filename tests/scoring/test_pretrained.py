@@ -70,7 +70,8 @@ def test_floors_embed_each_cleaned_text_once(encoder, monkeypatch):
     assert constant.values["relevance"] == pytest.approx(0, abs=1e-12)
 
 
-def test_perplexity_equals_the_models_own_loss(language_model):
+def test_perplexity_equals_the_models_own_loss(precision, language_model):
+    precision("float32")
     model = transformers.AutoModelForCausalLM.from_pretrained(language_model)
 
     def perplexity(*texts):

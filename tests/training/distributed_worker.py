@@ -1,4 +1,4 @@
-"""One node of a two-node run: trains each config in a JSON file, and saves what its replica held."""
+"""One node of a distributed run: trains a JSON config, and saves what each replica held."""
 
 import json
 import sys

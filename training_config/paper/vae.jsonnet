@@ -16,7 +16,7 @@ local hidden_dim = corpus.sized(128, 192, 320, 512);
   },
   data_loader+: { group_by_length: true },
   trainer+: {
-    num_epochs: corpus.sized(60, 30, 15, 10),
+    num_epochs: corpus.sized(60, 30, 15, if corpus.name == 'switchboard' then 5 else 10),
     grad_norm: 5,
     validation_metric: '-objective',
   },

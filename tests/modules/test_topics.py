@@ -1,0 +1,30 @@
+import numpy as np
+import torch
+
+from dialog_latent.modules.topics import Bags, TopicModel
+
+CPU = torch.device("cpu")
+
+
+def test_a_bag_holds_each_known_word_once_with_its_first_weight():
+    sentences = [np.array([5, 1, 5, 0]), np.array([5, 6, 0]), np.array([7, 0])]
+    bags = Bags.of(sentences, CPU, rows=[0, 0, 2], weights=[1, 0.5, 1], count=4)
+    assert [each.tolist() for each in bags] == [[5, 6, 7], [1, 0.5, 1], [0, 0, 2], [0, 2, 2, 3]]
+
+
+def test_keywords_are_learnt_by_association_and_by_copying():
+    """Word n is answered by word n + 10, or by itself."""
+    torch.manual_seed(0)
+    queries = [np.array([n]) for n in range(2, 10)] * 2
+    replies = [query + 10 for query in queries[:8]] + queries[:8]
+    model, extra = TopicModel(20, 1, 0, 8, dropout=0), torch.zeros(16, 0)
+    context, wanted = Bags.of(queries, CPU), Bags.of(replies, CPU)
+    model.start_from(wanted, Bags.of([np.append(q, q + 10) for q in queries], CPU))
+    optimizer = torch.optim.Adam(model.parameters(), 0.03)
+    for _ in range(60):
+        optimizer.zero_grad()
+        affinity = model(context, model.vector(context, extra))
+        (-model.gain(affinity, wanted)).backward()
+        optimizer.step()
+    best_two = model.keywords(affinity)[0][:8, :2].sort().values
+    assert best_two.tolist() == [[n, n + 10] for n in range(2, 10)]
