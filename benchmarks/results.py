@@ -17,6 +17,14 @@ from dialog_latent.settings import config_folder, find_config
 
 PAPER = ["paper/vae_m", "paper/vae_a", "paper/vae_am", "paper/vae_am_multi_turn"]
 BASELINES = sorted(f"baselines/{p.stem}" for p in (config_folder() / "baselines").glob("*.jsonnet"))
+VARIANTS = {
+    "shuffled_history": {"validation_dataset_reader.shuffle_history": True},
+    "no_history": {"validation_dataset_reader.max_turns": 1},
+    "length_matched": {"model.replies": {"min_length": 14}},
+}
+"""CONFIG+VARIANT evaluates CONFIG's model with these overrides."""
+PAPER += [f"paper/vae_am_multi_turn+{each}_history" for each in ("shuffled", "no")]
+PAPER += ["paper/vae_am+length_matched"]
 CLEANING = {"dailydialog": "paper", "switchboard": "wordpunct", "sample": "paper"}
 
 
@@ -54,12 +62,22 @@ def measure(args: argparse.Namespace, name: str, record: Path) -> None:
     from dialog_latent.models.archive import open_archive
     from dialog_latent.training.pipeline import evaluate
 
-    archive = train(args, name)
-    folder, replies = archive.parent, archive.with_name("replies.jsonl")
+    config, _, variant = name.partition("+")
+    archive = train(args, config)
+    folder = archive.parent
+    replies = folder / f"{variant or 'replies'}.jsonl"
     if not replies.exists():
-        opened = open_archive(archive, default_cuda_device(), {"model.metrics": {"names": ["asl"]}})
+        overrides = {"model.metrics": {"names": ["asl"]}, **(VARIANTS[variant] if variant else {})}
+        opened = open_archive(archive, default_cuda_device(), overrides)
         evaluate(opened, f"{args.data}#test", replies)
-    command = ["score", str(folder), "--record", str(record), "--name", name]
+    command = [
+        "score",
+        str(replies if variant else folder),
+        "--record",
+        str(record),
+        "--name",
+        name,
+    ]
     command += ["--cleaning", CLEANING[args.corpus], "--hardware", args.hardware]
     command += ["--train", args.data] if args.data else ["--corpus", args.corpus]
     history = read_json(folder / "metrics.json")

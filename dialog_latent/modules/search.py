@@ -13,9 +13,9 @@ Steering = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 """Given the unfinished rows' numbers and their tokens so far: words for each row, and what to add
 to their log-probabilities. A word may be listed twice, but be raised only once."""
 
-_ROWS_AT_ONCE = {"cpu": 1024}
-_ROWS_AT_ONCE_ON_GPU = 8192
-_GPU_STEPS_BETWEEN_CHECKS = 8
+_CPU_PACE, _GPU_PACE = (1024, 1), (8192, 8)
+"""The rows decoded at once, and the steps between dropping finished rows, which makes the host
+wait for a GPU."""
 
 
 @torch.no_grad()
@@ -34,9 +34,9 @@ def search(
     tokens = torch.full((len(codes), max_length + 1), BOUNDARY, device=device)
     banned = torch.tensor([[UNKNOWN, BOUNDARY]], device=device)
     penalties = torch.full((1, 2), -torch.inf, device=device)
-    at_once = _ROWS_AT_ONCE.get(device.type, _ROWS_AT_ONCE_ON_GPU) // choice.group * choice.group
-    # Dropping finished rows makes the host wait, so a GPU does it only now and then.
-    check_every = 1 if device.type == "cpu" or choice.group > 1 else _GPU_STEPS_BETWEEN_CHECKS
+    at_once, check_every = _CPU_PACE if device.type == "cpu" else _GPU_PACE
+    if choice.group > 1:
+        at_once, check_every = max(1, at_once // choice.group) * choice.group, 1
 
     for rows in torch.arange(len(codes), device=device).split(at_once):
         state, last = decoder.start(codes[rows]), tokens[rows, 0]
@@ -51,6 +51,8 @@ def search(
             last, parents = choice(decoder.softmax, hidden, words, shifts, rows, step)
             if parents is not None:
                 tokens[rows], state = tokens[rows[parents]], _select(state, parents)
+            if step % check_every:  # Rows that ended since the last check stay ended.
+                last = last.masked_fill(tokens[rows, step - 1] == BOUNDARY, BOUNDARY)
             tokens[rows, step] = last
 
             if (step + 1) % check_every == 0:

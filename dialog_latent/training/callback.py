@@ -4,10 +4,10 @@ import logging
 from typing import Any, cast
 
 import torch
-from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, Field
 from allennlp.models import Model
 from allennlp.training import GradientDescentTrainer, TrainerCallback
+from torch.nn.parallel import DistributedDataParallel
 
 from dialog_latent.models.dialog_model import DialogModel
 
@@ -31,9 +31,13 @@ class DialogCallback(TrainerCallback):
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         start_training_run(trainer.model, trainer.data_loader)
-        if is_distributed():  # Whatever the model just computed, replicas must start equal.
-            for tensor in trainer.model.state_dict().values():
-                torch.distributed.broadcast(tensor, 0)
+        wrapped = trainer._ddp_wrapped_model
+        if wrapped is not None and isinstance(wrapped.model, DistributedDataParallel):
+            # An idle player, or a softmax cluster that a batch lacks, gets no gradient. Wrapping
+            # anew also gives every replica whatever the first one has just computed.
+            wrapped.model = DistributedDataParallel(
+                trainer.model, wrapped.model.device_ids, find_unused_parameters=True
+            )
         if trainer._metric_tracker.should_stop_early():
             # This run was killed just as it ran out of patience. AllenNLP would train on.
             trainer._num_epochs = trainer._start_after_epochs_completed

@@ -40,6 +40,17 @@ def test_dropping_finished_rows_changes_nothing(parts):
     assert together == [search(decoder, embedding, code[None], 1, 15)[0] for code in codes]
 
 
+def test_a_gpus_rarer_checks_give_the_same_sentences_and_stop_as_soon(parts, monkeypatch):
+    decoder, embedding, codes = parts
+    usual = search(decoder, embedding, codes, 1, 15)
+    short = [row for row, sentence in enumerate(usual) if len(sentence) < 8]
+    monkeypatch.setattr("dialog_latent.modules.search._CPU_PACE", (1000, 8))
+    steps = []
+    decoder.lstm.recurrent.register_forward_hook(lambda *_: steps.append(1))
+    assert search(decoder, embedding, codes[short], 1, 15) == [usual[row] for row in short]
+    assert len(steps) == 8
+
+
 def test_lengths_are_bounded_and_the_unknown_word_is_never_written(parts):
     decoder, embedding, codes = parts
     decoder.softmax.head.bias[UNKNOWN] = 100
