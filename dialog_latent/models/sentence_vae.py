@@ -65,6 +65,7 @@ class SentenceVae(DialogModel):
         self.max_length = max_length
         self._active_units = ActiveUnits()
         self._bleu = ReconstructionBleu()
+        self._said_collapsed = False
 
     def forward(self, utterances: list[Utterance]) -> dict[str, Any]:
         posterior = self.encode(utterances)
@@ -124,7 +125,12 @@ class SentenceVae(DialogModel):
             metrics |= {f"dist_{order}": distinct(samples, order) for order in (1, 2)}
             metrics["active_units"] = self._active_units.get_metric(reset)
             metrics["reconstruction_bleu"] = self._bleu.get_metric(reset)
-            if metrics["kl"] < _COLLAPSED_KL or not metrics["active_units"]:
+            metrics["batches_trained"] = float(self.kl_weight.step)
+            # An untrained encoder says nothing either, so wait until the KL term has some weight.
+            collapsed = metrics["kl"] < _COLLAPSED_KL or not metrics["active_units"]
+            collapsed = collapsed and (self.kl_weight.progress >= 0.5 or not self.in_training_run)
+            if collapsed and not self._said_collapsed:
+                self._said_collapsed = True
                 logger.warning(
                     "The posterior has collapsed (KL %.2f nats, %d active units): codes say almost "
                     "nothing about their sentences. Lower kl_weight.final or raise word_dropout.",

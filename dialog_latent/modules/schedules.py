@@ -23,7 +23,11 @@ class Annealing(nn.Module, Registrable):
     def forward(self) -> Tensor:
         """The weight for this training batch."""
         self.step += 1
-        return self.final * self.curve((self.step / self._steps).clamp(max=1))
+        return self.final * self.curve(self.progress)
+
+    @property
+    def progress(self) -> Tensor:
+        return (self.step / self._steps).clamp(max=1)
 
     def curve(self, progress: Tensor) -> Tensor:
         raise NotImplementedError

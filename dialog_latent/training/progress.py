@@ -6,10 +6,12 @@ from typing import Any
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 from tqdm import tqdm
 
+_SHOWN = ("nll", "kl", "keyword_relevance")
+
 
 @TrainerCallback.register("progress")
 class Progress(TrainerCallback):
-    """Shows the time left and the validation measure. Off a terminal it prints now and then."""
+    """Shows the time left and a few validation metrics. Off a terminal it prints now and then."""
 
     def __init__(self, serialization_dir: str, title: str) -> None:
         super().__init__(serialization_dir)
@@ -35,9 +37,9 @@ class Progress(TrainerCallback):
     def on_epoch(
         self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *args: Any, **kwargs: Any
     ) -> None:
-        name = trainer._metric_tracker.tracked_metrics[0][1]
-        best = metrics[f"best_validation_{name}"]
-        self._bar.set_postfix_str(f"best validation {name} {best:.3f}", refresh=False)
+        shown = [key for key in _SHOWN if f"validation_{key}" in metrics]
+        values = ", ".join(f"{key} {metrics[f'validation_{key}']:.3g}" for key in shown)
+        self._bar.set_postfix_str(values, refresh=False)
 
     def on_end(self, *args: Any, metrics: Any = None, **kwargs: Any) -> None:
         if metrics is not None:
