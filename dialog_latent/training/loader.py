@@ -1,5 +1,6 @@
 """Batches that are cheap to make and the same after a restart."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -13,6 +14,7 @@ from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.errors import UserError
 
 _LENGTH_NOISE = 0.1
+_LONG_SENTENCE = 40
 _LONGEST_RUN = 16
 
 
@@ -27,7 +29,8 @@ class DialogLoader(DataLoader):
 
     shuffle : True for training. Distributed workers then share the batches; otherwise each gets
         them all, in file order.
-    group_by_length : Put sentences of about the same length into one batch.
+    group_by_length : Put sentences of about the same length into one batch. Batches of
+        sentences over 40 tokens are smaller in proportion.
     group_by_dialog : Put a dialog's examples into one batch, so that they can share their turns.
     players : Give each batch to each of these in turn, so that they update one after the other.
     """
@@ -60,14 +63,27 @@ class DialogLoader(DataLoader):
         self._turns = [{"player": player} for player in players] if players else [{}]
         self._seed = torch.initial_seed()
         self._epoch = 0
+        self._cuts = self._plan_cuts()
 
-    def _num_batches(self) -> int:
-        """For each worker. No training batch has a lone instance, which batch norm cannot take."""
-        count = -(-len(self.fields) // (self._batch_size * self._workers))
-        return min(count, len(self.fields) // (2 * self._workers)) if self._shuffle else count
+    def _plan_cuts(self) -> np.ndarray:
+        """Where an epoch's order is cut into batches, equally many for each worker.
+
+        No batch has a lone instance, which batch norm cannot take.
+        """
+        count, costs = len(self.fields), np.ones(len(self.fields))
+        if self._lengths is not None:  # The longest sentences would set the peak of memory.
+            most = max(1, min(self._batch_size, count / self._workers) / 8)
+            costs = (np.sort(self._lengths) / _LONG_SENTENCE).clip(1, most)
+        each = math.ceil(costs.sum() / (self._batch_size * self._workers))
+        batches = min(each, count // (2 * self._workers)) * self._workers
+        return np.searchsorted(
+            costs.cumsum(), costs.sum() * np.arange(1, batches) / batches, "right"
+        )
 
     def __len__(self) -> int:
-        return self._num_batches() * len(self._turns)
+        if self._shuffle:
+            return (len(self._cuts) + 1) // self._workers * len(self._turns)
+        return math.ceil(len(self.fields) / self._batch_size)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         if self._shuffle:
@@ -83,10 +99,12 @@ class DialogLoader(DataLoader):
             order = order[np.argsort(self._lengths[order] * blur, kind="stable")]
         if self._dialogs is not None:
             order = np.argsort(order[self._dialogs], kind="stable")
-        batches = np.array_split(order, self._num_batches() * self._workers)
+        batches = np.split(order, self._cuts)
         seeds = random.integers(1 << 62, size=(len(batches), len(self._turns))).tolist()
         # Workers take neighbouring batches, which are equally long.
-        for number in random.permutation(self._num_batches()) * self._workers + self._rank:
+        for number in (
+            random.permutation(len(batches) // self._workers) * self._workers + self._rank
+        ):
             fields = [self.fields[index] for index in batches[number].tolist()]
             for turn, seed in zip(self._turns, seeds[number], strict=True):
                 torch.default_generator.manual_seed(seed)

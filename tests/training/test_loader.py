@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from dialog_latent.dataset_readers.dialog_reader import SampleReader
+from dialog_latent.dataset_readers.dialog_reader import CustomReader, SampleReader
 from dialog_latent.training.loader import DialogLoader
 
 
@@ -17,6 +17,18 @@ def test_each_epoch_has_every_instance_in_new_length_grouped_batches():
     assert list(map(str, first[0])) != list(map(str, second[0]))
     within = np.mean([np.std([len(u) for u in batch]) for batch in first])
     assert within < 0.3 * np.std([len(u) for u in grouped.fields])
+
+
+def test_batches_of_long_sentences_are_smaller(tmp_path):
+    lines = [f"{'la ' * length}{n}" for length in (5, 159) for n in range(100)]
+    (tmp_path / "train.txt").write_text("\n".join(lines))
+    for split in ("validation", "test"):
+        (tmp_path / f"{split}.txt").write_text(f"Hello.\n{split}")
+    reader = CustomReader(unit="utterances")
+    grouped = DialogLoader(reader, f"{tmp_path}#train", 40, shuffle=True, group_by_length=True)
+    batches = [batch["utterances"] for batch in grouped]
+    assert sum(map(len, batches)) == 200 and len(batches) == len(grouped)
+    assert max(sum(map(len, batch)) for batch in batches) <= 40 * 44
 
 
 def test_random_numbers_depend_only_on_the_place_in_the_run():
