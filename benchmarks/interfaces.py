@@ -14,6 +14,12 @@ from timing import Timing, run_command
 
 from dialog_latent.corpora.corpus import load_corpus
 
+SMALL_VAE = {
+    "vocabulary.max_vocab_size": 2000,
+    "model.encoder.hidden_dim": 32,
+    "model.decoder": {"hidden_dim": 32, "cutoffs": [200]},
+}
+
 
 def show(work: str, small: Timing, large: Timing | None = None) -> None:
     cells = [f"{t.seconds:.1f} s, {t.peak_gb:.2f} GB" if t else "" for t in (small, large)]
@@ -43,7 +49,7 @@ def interfaces(data: str, runs: Path, folder: Path) -> None:
 
 
 def scaling(data: str, folder: Path) -> None:
-    """One epoch of each stage at the smallest size, where the corpus is most of the cost."""
+    """One epoch of each stage with a very small model, so that the corpus is the main cost."""
     splits = load_corpus("dailydialog", data).splits
     results: dict[str, list[Timing]] = {"vae": [], "cgan": []}
     for copies in (1, 10):
@@ -56,7 +62,8 @@ def scaling(data: str, folder: Path) -> None:
                         turns = [f"{turn.text} copy{copy}" for turn in dialog.turns]
                         print(json.dumps({"turns": turns}), file=file)
         for stage, timings in results.items():
-            overrides = json.dumps({"trainer.num_epochs": 1, "data_loader.batch_size": 256})
+            settings = {"trainer.num_epochs": 1, "data_loader.batch_size": 256}
+            overrides = json.dumps(settings | (SMALL_VAE if stage == "vae" else {}))
             command = ["train", stage, "-s", folder / f"{stage}{copies}", "-o", overrides]
             vae = folder / f"vae{copies}/model.tar.gz"
             timings.append(run_command(command, data=corpus, size="tiny", vae=vae))

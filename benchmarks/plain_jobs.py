@@ -15,6 +15,7 @@ from timing import timed
 from dialog_latent.corpora.corpus import load_corpus
 from dialog_latent.corpora.dialog import pairs, utterances
 from dialog_latent.corpora.text import get_cleaning
+from dialog_latent.hardware import tune_memory
 
 tokenize = get_cleaning("paper").tokenize
 
@@ -51,7 +52,9 @@ def _sampled(
     return seconds * sum(length(item) + 1 for item in items) / done, output
 
 
-def vae_epoch(data: str, stride: int) -> tuple[float, float]:
+def vae_epoch(data: str, stride: int, our_allocator: bool) -> tuple[float, float]:
+    if our_allocator:
+        tune_memory()
     setup = Setup(data)
     train, validation = (
         [setup.ids(text) for text in utterances(setup.splits[split])]

@@ -51,7 +51,10 @@ def last_epoch(
 
 
 def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
-    baseline = run_apart(plain_jobs.vae_epoch, args.data, args.stride)
+    # Page faults cost the baseline much, and differ between machines, so it also runs without them.
+    baseline, tuned = (
+        run_apart(plain_jobs.vae_epoch, args.data, args.stride, each) for each in (False, True)
+    )
     if args.stride == 1:
         print(f"(validation loss, plain: {baseline.output:.2f})")
     # The recommended softmax on the paper's words and objective, so that the losses compare.
@@ -62,8 +65,12 @@ def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
     ]:
         if row in args.rows:
             ours, start_up = last_epoch(args, "paper/vae", 1, overrides)
-            print(f"(validation loss, {name}: {ours.output['validation_objective']:.2f})")
+            losses = {
+                k: round(ours.output[f"validation_{k}"], 2) for k in ("objective", "nll", "kl")
+            }
+            print(f"(validation, {name}: {losses})")
             yield f"VAE epoch, {name}", baseline, ours, start_up
+            yield "the same, with our allocator settings for the baseline too", tuned, ours, None
 
 
 def gan_rows(args: argparse.Namespace) -> Iterator[Row]:
@@ -134,7 +141,7 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, default=Path("runs/dailydialog"))
     parser.add_argument("--rows", nargs="+", choices=jobs, default=list(jobs))
     parser.add_argument(
-        "--stride", type=int, default=12, help="the baseline does one batch in this many (1: all)"
+        "--stride", type=int, default=16, help="the baseline does one batch in this many (1: all)"
     )
     args = parser.parse_args()
     print("| work | plain | ours | ratio | start-up | peak memory, plain / ours |")
