@@ -128,7 +128,7 @@ class SentenceVae(DialogModel):
             metrics["batches_trained"] = float(self.kl_weight.step)
             # An untrained encoder says nothing either, so wait until the KL term has some weight.
             collapsed = metrics["kl"] < _COLLAPSED_KL or not metrics["active_units"]
-            collapsed = collapsed and (self.kl_weight.progress >= 0.5 or not self.in_training_run)
+            collapsed &= bool(self.kl_weight.progress >= 0.5) or not self.in_training_run
             if collapsed and not self._said_collapsed:
                 self._said_collapsed = True
                 logger.warning(
