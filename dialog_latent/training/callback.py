@@ -6,6 +6,7 @@ from typing import Any, cast
 import torch
 from allennlp.data import DataLoader, Field
 from allennlp.models import Model
+from allennlp.nn.parallel import TorchDdpAccelerator
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 from torch.nn.parallel import DistributedDataParallel
 
@@ -35,9 +36,10 @@ class DialogCallback(TrainerCallback):
         if wrapped is not None and isinstance(wrapped.model, DistributedDataParallel):
             # An idle player, or a softmax cluster that a batch lacks, gets no gradient. Wrapping
             # anew also gives every replica whatever the first one has just computed.
-            wrapped.model = DistributedDataParallel(
-                trainer.model, wrapped.model.device_ids, find_unused_parameters=True
+            accelerator = TorchDdpAccelerator(
+                find_unused_parameters=True, cuda_device=trainer.cuda_device
             )
+            _, trainer._ddp_wrapped_model = accelerator.wrap_model(trainer.model)
         if trainer._metric_tracker.should_stop_early():
             # This run was killed just as it ran out of patience. AllenNLP would train on.
             trainer._num_epochs = trainer._start_after_epochs_completed
