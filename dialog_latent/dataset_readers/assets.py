@@ -1,6 +1,7 @@
 """What an archive keeps of its training data, so that it works when that data is gone."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,5 +81,6 @@ class Assets:
     def seen(self) -> SeenText:
         return SeenText.load(self._seen)
 
+    @cached_property
     def language_model(self) -> NgramModel:
         return NgramModel.load(self._ngrams)

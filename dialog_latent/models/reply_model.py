@@ -56,7 +56,7 @@ class ReplyModel(DialogModel):
         self._validation_options = replace(replies, num_responses=validation_replies)
         arguments = {"cleaning": self.cleaning.name, **(metrics or {})}
         if arguments["cleaning"] == self.cleaning.name:
-            arguments.setdefault("language_model", self.assets.language_model())
+            arguments.setdefault("language_model", self.assets.language_model)
         self.reply_metrics = ReplyMetrics(**arguments)
         self._validation_metrics = ReplyMetrics(self.cleaning.name, names=_VALIDATION_METRICS)
         self._scoring_cleaning = arguments["cleaning"]

@@ -67,7 +67,7 @@ class TopicCgan(TwoStageModel):
         self.ranker = ranker
         self.code_guidance, self.keyword_guidance = code_guidance, keyword_guidance
         self._adversarial_weight = adversarial_weight
-        self._trigrams = self.assets.language_model()
+        self._trigrams = self.assets.language_model
 
     def start_training_run(self, fields: Sequence[Example]) -> None:
         super().start_training_run(fields)
