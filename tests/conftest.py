@@ -19,7 +19,24 @@ WITHOUT_DOWNLOADS = {
 
 
 @pytest.fixture(scope="session")
-def config():
+def gpt2(tmp_path_factory):
+    """The folder of a tiny GPT-2 with random weights, whose word pieces are bytes."""
+    import tokenizers
+    import transformers
+
+    folder = tmp_path_factory.mktemp("gpt2")
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    pieces.train_from_iterator(["a"], special_tokens=["<|endoftext|>"], show_progress=False)
+    pieces.save_model(str(folder))
+    torch.manual_seed(0)
+    sizes = {"n_embd": 32, "n_head": 2, "n_layer": 3, "initializer_range": 0.2}
+    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(pieces.get_vocab_size(), **sizes))
+    model.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def config(gpt2):
     """Reads a packaged config at its smallest size. Keywords are DIALOG_* variables."""
     from allennlp.common import Params
 
@@ -31,6 +48,10 @@ def config():
         overrides = {"trainer.num_epochs": 2, "data_loader.batch_size": 64, **(overrides or {})}
         if name.endswith(("retrieval", "retrieval.jsonnet")):
             overrides = {key: value for key, value in overrides.items() if "trainer" not in key}
+        if name == "pretrained/vae":
+            sizes = {"dim": 32, "heads": 2, "layers": 3, "frozen_layers": 1}
+            tiny = {"model.pretrained_file": str(gpt2), "model.decoder": sizes}
+            overrides = {**tiny, **overrides, "data_loader.batch_size": 8}
         params = Params.from_file(
             find_config(name), overrides, {"DIALOG_SIZE": "tiny", **variables}
         )
@@ -78,6 +99,11 @@ def vae_archive(train):
 @pytest.fixture(scope="session")
 def cgan_archive(train, vae_archive):
     return train("cgan", vae=vae_archive)
+
+
+@pytest.fixture(scope="session")
+def pretrained_archive(train):
+    return train("pretrained/vae", {"trainer.num_epochs": 3, "trainer.optimizer.lr": 0.01})
 
 
 @pytest.fixture(scope="session")

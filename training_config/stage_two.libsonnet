@@ -1,7 +1,7 @@
 // What every second stage shares.
 (import 'base.libsonnet') {
   vocabulary: { type: 'empty' },  // It comes with stage 1.
-  model: { pretrained_file: std.extVar('DIALOG_VAE') },
+  model: { pretrained_file: std.extVar('DIALOG_VAE'), replies: {} },
   data_loader+: { players: ['discriminator', 'generator'] },
   trainer+: { validation_metric: '+keyword_relevance' },
 }

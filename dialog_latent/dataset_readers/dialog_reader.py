@@ -1,4 +1,4 @@
-"""Corpora to instances: utterances for stage 1, and context-reply pairs for stage 2."""
+"""Corpora to instances: utterances or passages for stage 1, and context-reply pairs for stage 2."""
 
 import functools
 import logging
@@ -13,7 +13,13 @@ from dialog_latent.corpora.dialog import Dialog, Pair, Turn, pairs, utterances
 from dialog_latent.corpora.seen import SeenText
 from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.dataset_readers.assets import Assets
-from dialog_latent.dataset_readers.fields import MAX_TOKENS, Example, Utterance
+from dialog_latent.dataset_readers.fields import (
+    MAX_TOKENS,
+    PASSAGE_TOKENS,
+    Example,
+    Passage,
+    Utterance,
+)
 from dialog_latent.errors import UserError
 
 logger = logging.getLogger(__name__)
@@ -26,7 +32,7 @@ class DialogReader(DatasetReader):
 
     # Parameters
 
-    unit : `utterances` or `pairs`.
+    unit : `utterances`, `passages` (dialogs, the long ones cut between turns) or `pairs`.
     cleaning : How text becomes tokens: `readable`, `paper` or `wordpunct`.
     max_turns : How many turns a context keeps, the query included.
     held_out : True for validation and test data. Other data is recorded as the training data.
@@ -55,8 +61,8 @@ class DialogReader(DatasetReader):
             max_instances, manual_distributed_sharding=True, serialization_dir=serialization_dir
         )
         self._set_distributed_info(None)
-        if unit not in ("utterances", "pairs"):
-            raise UserError(f"unit must be utterances or pairs, not {unit!r}")
+        if unit not in ("utterances", "passages", "pairs"):
+            raise UserError(f"unit must be utterances, passages or pairs, not {unit!r}")
         if max_turns < 1:
             raise UserError(f"max_turns must be at least 1, not {max_turns}")
         self.cleaning = get_cleaning(cleaning)
@@ -96,6 +102,10 @@ class DialogReader(DatasetReader):
         if self._unit == "utterances":
             for text in utterances(dialogs):
                 yield Instance({"utterances": known[text]})
+        elif self._unit == "passages":
+            for dialog in dialogs:
+                for passage in _passages(dialog, known):
+                    yield Instance({"passages": passage})
         else:
             for context, references in self._pairs(dialogs, str(file_path)):
                 example = Example(
@@ -132,6 +142,21 @@ class DialogReader(DatasetReader):
         turns = [Utterance(text, self.cleaning) for text in context[-self._max_turns :]]
         own_turns = [name != names[-1] for name in names[-self._max_turns :]]
         return Instance({"examples": Example(turns, own_turns)})
+
+
+def _passages(dialog: Dialog, known: dict[str, Utterance]) -> Iterator[Passage]:
+    runs: list[list[Turn]] = []
+    room = 0
+    for turn in dialog.turns + dialog.references[:1]:
+        size = len(known[turn.text]) + 1
+        if size > room:
+            runs.append([])
+            room = PASSAGE_TOKENS
+        runs[-1].append(turn)
+        room -= size
+    for run in runs:
+        own_turns = [turn.speaker == run[-1].speaker for turn in run]
+        yield Passage([known[turn.text] for turn in run], own_turns)
 
 
 def _with_shuffled_history(found: Sequence[Pair]) -> list[Pair]:

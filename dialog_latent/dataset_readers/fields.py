@@ -1,6 +1,6 @@
-"""The two fields that models read.
+"""The fields that models read.
 
-Neither becomes a padded tensor. A batch is a list of them, which a model packs in one step.
+None becomes a padded tensor. A batch is a list of them, which a model packs in one step.
 """
 
 import sys
@@ -17,6 +17,8 @@ from dialog_latent.scoring.exchange import Exchange
 
 MAX_TOKENS = 300
 """Models read this many tokens of a turn. References are always scored whole."""
+PASSAGE_TOKENS = 256
+"""The most tokens in a passage of several turns, with their end markers."""
 
 
 class _UnpaddedField(Field):
@@ -109,3 +111,34 @@ class Example(_UnpaddedField):
 
     def __str__(self) -> str:
         return " / ".join(utterance.text for utterance in self.context)
+
+
+class Passage(_UnpaddedField):
+    """Consecutive turns. `own_turns` marks those of one speaker."""
+
+    __slots__ = ("own_turns", "turns")
+
+    def __init__(self, turns: Sequence[Utterance], own_turns: Sequence[bool]) -> None:
+        self.turns = turns
+        self.own_turns = own_turns
+
+    def contexts(self) -> list[Example]:
+        """What comes before each turn."""
+        return [
+            Example(self.turns[:number], [each == own for each in self.own_turns[:number]])
+            for number, own in enumerate(self.own_turns)
+        ]
+
+    def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
+        for turn in self.turns:
+            turn.count_vocab_items(counter)
+
+    def index(self, vocab: Vocabulary) -> None:
+        for turn in self.turns:
+            turn.index(vocab)
+
+    def __len__(self) -> int:
+        return sum(map(len, self.turns))
+
+    def __str__(self) -> str:
+        return " / ".join(turn.text for turn in self.turns)

@@ -96,4 +96,5 @@ class LatentCgan(TwoStageModel):
         draws = options.num_responses
         noise = self.noise(examples, options.seed, draws, self.vae.latent_dim)
         codes = self.generator(self.condition(examples, draws, options.diversity * noise))
-        return Generated(self.vae.decode(codes, options.min_length, options.max_length), codes)
+        bounds = options.min_length, options.max_length
+        return Generated(self.vae.decode(codes, *bounds, contexts=examples), codes)

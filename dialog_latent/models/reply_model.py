@@ -1,5 +1,6 @@
 """The one evaluation path of every model that replies."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ class ReplyModel(DialogModel):
 
     replies : The default `ReplyOptions`.
     validation_replies : Replies for each context when validating during training.
+    validation_contexts : Validation during training stops after this many. By default it has all.
     metrics : Arguments of `ReplyMetrics`, such as `pretrained_lm` or `language_model`.
     """
 
@@ -48,19 +50,21 @@ class ReplyModel(DialogModel):
         vocab: Vocabulary,
         replies: ReplyOptions = ReplyOptions(),  # noqa: B008 (it is frozen)
         validation_replies: int = 2,
+        validation_contexts: int | None = None,
         metrics: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         self.options = replies
         self._validation_options = replace(replies, num_responses=validation_replies)
+        self._validation_contexts = validation_contexts or sys.maxsize
         arguments = {"cleaning": self.cleaning.name, **(metrics or {})}
         if arguments["cleaning"] == self.cleaning.name:
             arguments.setdefault("language_model", self.assets.language_model)
         self.reply_metrics = ReplyMetrics(**arguments)
         self._validation_metrics = ReplyMetrics(self.cleaning.name, names=_VALIDATION_METRICS)
         self._scoring_cleaning = arguments["cleaning"]
-        self._lines_written = 0
+        self._contexts_seen = 0
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
         """The batch's loss. `player` is whose turn it is, if the loader alternates between any."""
@@ -94,13 +98,19 @@ class ReplyModel(DialogModel):
             if self.players and player not in self.players:
                 raise UserError(f"this model needs data_loader.players from {list(self.players)}")
             return {"loss": self.loss(examples, player)}
-        options = self._validation_options if self.in_training_run else self.options
+        options = self.options
+        if self.in_training_run:
+            options = self._validation_options
+            examples = examples[: self._validation_contexts - self._contexts_seen]
+            if not examples:
+                return {"lines": []}
         generated = self.generate(examples, options)
         exchanges = list(map(Example.with_responses, examples, self._texts(generated, options)))
         self._current_metrics(exchanges)
         lines = [{**exchange._asdict(), "settings": self.settings} for exchange in exchanges]
         if generated.codes is not None and not self.in_training_run:
             self._add_latents(lines, examples, generated.codes)
+        self._contexts_seen += len(examples)
         return {"lines": lines}
 
     @torch.no_grad()
@@ -113,7 +123,7 @@ class ReplyModel(DialogModel):
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         if reset:
-            self._lines_written = 0
+            self._contexts_seen = 0
         return super().get_metrics(reset) | self._current_metrics.get_metric(reset)
 
     @property
@@ -128,8 +138,7 @@ class ReplyModel(DialogModel):
         self, lines: list[dict[str, Any]], examples: list[Example], codes: Tensor
     ) -> None:
         """The first lines of an evaluation carry codes, for the report's latent map."""
-        chosen = examples[: _LINES_WITH_LATENTS - self._lines_written]
-        self._lines_written += len(chosen)
+        chosen = examples[: max(0, _LINES_WITH_LATENTS - self._contexts_seen)]
         if chosen:
             references = self.reference_codes(chosen).double().round(decimals=2).tolist()
             codes = codes.view(len(examples), -1, codes.size(1))[: len(chosen)]

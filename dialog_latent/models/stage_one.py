@@ -14,19 +14,19 @@ from dialog_latent.dataset_readers.assets import Assets
 from dialog_latent.errors import UserError
 from dialog_latent.files import read_json, write_json
 from dialog_latent.models.archive import unpacked
-from dialog_latent.models.sentence_vae import SentenceVae
+from dialog_latent.models.vae import Vae
 
 
 def load_stage_one(
     archive: str | None, vocab: Vocabulary, serialization_dir: str, allow_other_data: bool
-) -> SentenceVae:
+) -> Vae:
     """The frozen VAE. Without `archive` it is built empty, to take stage 2's saved weights."""
     assets = Assets(serialization_dir)
     record_path = assets.folder / "stage_one.json"
     if archive is None:
         params = Params(read_json(record_path)["model"])
         empty = Model.from_params(params, vocab=vocab, serialization_dir=serialization_dir)
-        return cast(SentenceVae, empty).requires_grad_(False).eval()
+        return cast(Vae, empty).requires_grad_(False).eval()
 
     if not Path(archive).exists():
         raise UserError(f"{archive}: no such archive. Train stage 1 first, or set DIALOG_VAE")
@@ -34,7 +34,7 @@ def load_stage_one(
         loaded = load_archive(folder)
         weights = hashlib.sha256((folder / "weights.th").read_bytes()).hexdigest()
     vae, ours = loaded.model, assets.manifest()
-    if not isinstance(vae, SentenceVae):
+    if not isinstance(vae, Vae):
         raise UserError(f"{archive} is not a stage 1 archive: set DIALOG_VAE to one")
     if vae.manifest.cleaning != ours.cleaning:
         raise UserError(

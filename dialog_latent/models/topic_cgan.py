@@ -1,5 +1,6 @@
 """The recommended stage 2: a latent GAN that also reads the context's words."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +25,8 @@ from dialog_latent.scoring.sentences import Sentences
 
 _SOURCES = 3  # The query; the replier's earlier turns; everyone else's.
 _TURN_DECAY = 0.75
+_MOST_PASSAGES = 150_000
+"""For the first word vectors. Neighbouring passages overlap, so more would add only memory."""
 
 
 @Model.register("topic_cgan")
@@ -33,6 +36,7 @@ class TopicCgan(TwoStageModel):
 
     # Parameters
 
+    mismatch_weight : Of the discriminator's loss on mismatched pairs.
     code_guidance : When replying, scales how far the generator moves a code towards the context.
     keyword_guidance : When replying, scales the bonus of the context's keywords.
     """
@@ -48,6 +52,7 @@ class TopicCgan(TwoStageModel):
         discriminator: Lazy[MatchingDiscriminator],
         ranker: Ranker,
         adversarial_weight: float = 0.1,
+        mismatch_weight: float = 1.0,
         code_guidance: float = 1.3,
         keyword_guidance: float = 1.0,
         **kwargs: Any,
@@ -66,13 +71,14 @@ class TopicCgan(TwoStageModel):
         )
         self.ranker = ranker
         self.code_guidance, self.keyword_guidance = code_guidance, keyword_guidance
-        self._adversarial_weight = adversarial_weight
+        self._adversarial_weight, self._mismatch_weight = adversarial_weight, mismatch_weight
         self._trigrams = self.assets.language_model
 
     def start_training_run(self, fields: Sequence[Example]) -> None:
         super().start_training_run(fields)
         if not self.topics.has_started:
-            passages = [np.concatenate([t.ids for t in (*f.context, f.reply)]) for f in fields]
+            chosen = fields[:: math.ceil(len(fields) / _MOST_PASSAGES)]
+            passages = [np.concatenate([t.ids for t in (*f.context, f.reply)]) for f in chosen]
             self.topics.start_from(self._reply_words(fields), Bags.of(passages, self.device))
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
@@ -91,7 +97,8 @@ class TopicCgan(TwoStageModel):
             gain = self.topics.gain(self.topics(words, topic), self._reply_words(examples))
             accuracy = adversarial.accuracy(real, fake)
             self.means(discriminator_accuracy=accuracy, mismatch_loss=mismatch, word_gain=gain)
-            return adversarial.discriminator_loss(real, fake) + mismatch - gain
+            judging = adversarial.discriminator_loss(real, fake) + self._mismatch_weight * mismatch
+            return judging - gain
 
         other_codes = self.predict(condition, torch.randn_like(real_codes))
         energy = adversarial.energy_score(fake_codes, other_codes, real_codes)
@@ -119,7 +126,8 @@ class TopicCgan(TwoStageModel):
         noise = options.diversity * self.noise(examples, options.seed, draws, self.vae.latent_dim)
         codes = self.predict(condition, noise, self.code_guidance)
         steering = KeywordSteering(keywords, self.keyword_guidance * bonuses)
-        sentences = self.vae.decode(codes, options.min_length, options.max_length, steering)
+        bounds = options.min_length, options.max_length
+        sentences = self.vae.decode(codes, *bounds, steering, examples)
 
         matches = self.discriminator.match(codes, keys)
         candidates = self._describe(sentences, matches, affinity, options.max_length)

@@ -1,12 +1,14 @@
 """The decoding loop that every model uses."""
 
 from collections.abc import Callable
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
-from dialog_latent.modules.decoder import Decoder, DecoderState, Readout
+from dialog_latent.modules.decoder import Readout
 from dialog_latent.modules.packing import BOUNDARY, UNKNOWN
+from dialog_latent.modules.softmax import Softmax
 from dialog_latent.modules.strategies import Choice, GreedyChoice
 
 Steering = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
@@ -18,9 +20,21 @@ _CPU_PACE, _GPU_PACE = (1024, 1), (8192, 8)
 wait for a GPU."""
 
 
+class Writer(Protocol):
+    """A decoder. Its state is a named tuple of tensors, `hidden` among them, with a row for each
+    sentence being written.
+    """
+
+    softmax: Softmax
+
+    def start(self, codes: Tensor) -> Any: ...
+
+    def step(self, embedding: Tensor, tokens: Tensor, state: Any) -> Any: ...
+
+
 @torch.no_grad()
 def search(
-    decoder: Decoder,
+    decoder: Writer,
     embedding: Tensor,
     codes: Tensor,
     min_length: int,
@@ -64,5 +78,5 @@ def search(
     return [row[: row.index(BOUNDARY)] for row in tokens.tolist()]
 
 
-def _select(state: DecoderState, rows: Tensor) -> DecoderState:
-    return DecoderState(*(each.index_select(0, rows) for each in state))
+def _select(state: Any, rows: Tensor) -> Any:
+    return state._make(each.index_select(0, rows) for each in state)

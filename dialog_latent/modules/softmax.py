@@ -17,16 +17,19 @@ class Softmax(nn.Module):
 
     Word ids run from frequent to rare. The head scores the words below the first cutoff, and one
     entry for each cluster of rarer words. Each cluster has its own, narrower softmax.
+    `bounded` promises hidden states within [-1, 1].
     """
 
-    def __init__(self, hidden_dim: int, num_words: int, cutoffs: Sequence[int] = ()) -> None:
+    def __init__(
+        self, hidden_dim: int, num_words: int, cutoffs: Sequence[int] = (), bounded: bool = True
+    ) -> None:
         super().__init__()
         self._bounds = [*(cutoff for cutoff in cutoffs if cutoff < num_words), num_words]
-        self.head = Linear(hidden_dim, self._bounds[0] + len(self._bounds) - 1, bounded=True)
+        self.head = Linear(hidden_dim, self._bounds[0] + len(self._bounds) - 1, bounded=bounded)
         self.narrow, self.tails = nn.ModuleList(), nn.ModuleList()
         for cluster, (start, stop) in enumerate(zip(self._bounds, self._bounds[1:], strict=False)):
             width = max(16, hidden_dim >> (cluster + 2))
-            self.narrow.append(Linear(hidden_dim, width, bias=False, bounded=True))
+            self.narrow.append(Linear(hidden_dim, width, bias=False, bounded=bounded))
             self.tails.append(Linear(width, stop - start))
 
     def _clusters(self) -> Iterator[tuple[int, int, Any, Any]]:

@@ -12,7 +12,7 @@ from torch import Tensor
 from dialog_latent.dataset_readers.fields import Utterance
 from dialog_latent.errors import UserError
 from dialog_latent.models.reply_options import MAX_RESPONSES, check_number
-from dialog_latent.models.sentence_vae import SentenceVae
+from dialog_latent.models.vae import Vae
 from dialog_latent.predictors.json_predictor import JsonPredictor, texts
 
 
@@ -28,9 +28,9 @@ class SentencePredictor(JsonPredictor):
     """
 
     @property
-    def _vae(self) -> SentenceVae:
+    def _vae(self) -> Vae:
         vae = getattr(self._model, "vae", self._model)
-        if not isinstance(vae, SentenceVae):
+        if not isinstance(vae, Vae):
             raise UserError("this model has no sentence VAE")
         return vae
 

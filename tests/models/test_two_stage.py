@@ -9,13 +9,14 @@ import torch
 import dialog_latent
 from dialog_latent.errors import UserError
 
-GANS = ["cgan", "paper/vae_am", "paper/vae_am_multi_turn"]
+GANS = ["cgan", "pretrained/cgan", "paper/vae_am", "paper/vae_am_multi_turn"]
 
 
 @pytest.fixture(scope="module")
-def stage_one(train, vae_archive):
+def stage_one(train, vae_archive, pretrained_archive):
     paper = train("paper/vae", {"trainer.num_epochs": 6, "trainer.optimizer.lr": 0.01})
-    return lambda name: paper if name.startswith("paper") else vae_archive
+    archives = {"paper": paper, "pretrained": pretrained_archive, "cgan": vae_archive}
+    return lambda name: archives[name.split("/")[0]]
 
 
 @pytest.fixture
@@ -77,6 +78,17 @@ def test_earlier_turns_and_speakers_count_but_later_turns_do_not(trainer, name):
     assert not codes(second).allclose(alone)
     second.context, second.own_turns = second.context[1:], [False]
     assert not codes(second).allclose(alone)
+
+
+def test_validation_can_stop_early_but_evaluation_does_not(untrained, vae_archive):
+    trainer = untrained("cgan", {"model.validation_contexts": 5}, vae=vae_archive)
+    model, examples = trainer.model.eval(), trainer.data_loader.fields[:3]
+    with torch.no_grad():
+        for _ in range(2):
+            assert [len(model(examples)["lines"]) for _ in range(3)] == [3, 2, 0]
+            model.get_metrics(reset=True)
+        model.finish_training_run()
+        assert [len(model(examples)["lines"]) for _ in range(3)] == [3, 3, 3]
 
 
 def test_the_wrong_stage_one_is_refused(train, vae_archive, cgan_archive, tmp_path):

@@ -13,13 +13,25 @@ from allennlp.training.util import evaluate
 from dialog_latent.models.archive import open_archive
 
 WORKER = Path(__file__).with_name("distributed_worker.py")
+BASELINES = [
+    f"baselines/{name}"
+    for name in (
+        "seq2seq_mmi",
+        "wed_s",
+        "hred",
+        "vhred",
+        "cvae",
+        "cvae_co",
+        "vhcr",
+        "dialogwae_gmp",
+    )
+]
 
 
-@pytest.mark.parametrize(
-    ("name", "nodes"), [("vae", 1), ("cgan", 2), ("baselines/dialogwae_gmp", 1)]
-)
-def test_two_workers_stay_equal_and_validate_as_one(config, vae_archive, tmp_path, name, nodes):
+@pytest.mark.parametrize("name", ["vae", "cgan", "pretrained/vae", *BASELINES])
+def test_two_workers_stay_equal_and_validate_as_one(config, vae_archive, tmp_path, name):
     """The sample's 2,213 utterances and 1,673 pairs cannot be shared evenly."""
+    nodes = 2 if name == "cgan" else 1
     params = config(name, {"trainer.num_epochs": 1}, vae=vae_archive).as_dict(quiet=True)
     params["trainer"]["callbacks"].append({"type": "witness"})
     params["distributed"] = {"cuda_devices": [-1] * (2 // nodes), "num_nodes": nodes}
