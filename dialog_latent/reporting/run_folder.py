@@ -1,16 +1,16 @@
 """What training leaves in a run folder, read without AllenNLP."""
 
-import io
-import json
 import math
 import re
-import tarfile
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
+from dialog_latent.dataset_readers.assets import Assets
 from dialog_latent.errors import UserError
+from dialog_latent.models.archive_members import extract
 from dialog_latent.reporting.record import read_json
 from dialog_latent.scoring.ngram_model import NgramModel
 
@@ -18,7 +18,6 @@ REPLIES = "replies.jsonl"
 MAX_POINTS = 1000
 """Over all of a run's curves, to keep its record small."""
 
-_MANIFEST, _NGRAMS = "assets/manifest.json", "assets/ngrams.npz"
 _CURVE = re.compile(r"(training|validation)_(?!duration|start_epoch|epochs$|.*memory_MB).+")
 _DURATION = re.compile(r"(?:(\d+) days?, )?(\d+):(\d+):([\d.]+)")
 
@@ -54,22 +53,20 @@ def training_seconds(folder: Path) -> float | None:
 
 
 def language_model(folder: Path, cleaning: str) -> NgramModel | None:
-    """The archive's n-gram model, if it has one for this cleaning. Nothing is unpacked to disk."""
+    """The archive's n-gram model, if it has one for this cleaning."""
     path = folder / "model.tar.gz"
     if not path.is_file():
         return None
-    try:
-        with tarfile.open(path, "r|gz") as archive:
-            files = {
-                member.name: file.read()
-                for member in archive
-                if member.name in (_MANIFEST, _NGRAMS) and (file := archive.extractfile(member))
-            }
-        if len(files) < 2 or json.loads(files[_MANIFEST]).get("cleaning") != cleaning:
+    with tempfile.TemporaryDirectory() as name:
+        assets = Assets(name)
+        try:
+            extract(path, Path(name))
+            suits = assets.exist() and assets.manifest().cleaning == cleaning
+            return assets.language_model if suits else None
+        except FileNotFoundError:  # Stage 1 keeps none.
             return None
-        return NgramModel.load(io.BytesIO(files[_NGRAMS]))
-    except (tarfile.TarError, EOFError, ValueError) as error:
-        raise UserError(f"{path}: not a complete model archive") from error
+        except (ValueError, LookupError, TypeError) as error:
+            raise UserError(f"{path}: not a complete model archive: {error}") from error
 
 
 def _thin(points: list[list[float]], limit: int) -> list[list[float]]:

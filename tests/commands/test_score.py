@@ -82,7 +82,8 @@ def test_a_run_folder_gives_a_small_record_without_text_or_paths(score, tmp_path
     NgramModel.train([["some", "tea"]]).save(tmp_path / "model")
     with tarfile.open(folder / "model.tar.gz", "w:gz") as archive:
         archive.add(tmp_path / "model", "assets/ngrams.npz")
-        archive.add(write(tmp_path / "m", [{"cleaning": "paper"}]), "assets/manifest.json")
+        manifest = {"format": 1, "corpus": "custom", "cleaning": "paper", "training_digest": ""}
+        archive.add(write(tmp_path / "m", [manifest]), "assets/manifest.json")
 
     path = tmp_path / "records" / "run.json"
     result = score(folder, "--record", path, "--hardware", "2 cores")
