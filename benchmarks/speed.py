@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA --runs runs/dailydialog
 
-It needs the paper/vae, paper/vae_am and cgan runs of `results.py`, because the time that we take
+It needs the paper/vae_am, cgan and pretrained/cgan runs of `results.py`, because the time we take
 to decode depends on how long the replies are. DIALOG_PRECISION=float32 times the float32 path.
 """
 
@@ -89,7 +89,7 @@ def reply_rows(args: argparse.Namespace) -> Iterator[Row]:
     yield f"10 replies each for {len(queries):,} contexts", baseline, ours, ours.output
 
     baseline = run_apart(plain_jobs.one_context, args.data, queries[::80])
-    for name in ("paper/vae_am", "cgan"):
+    for name in ("paper/vae_am", "cgan", "pretrained/cgan"):
         ours = run_apart(one_context, args.runs / name, queries[::80])
         yield f"10 replies for one context, {name}", baseline, ours, ours.output
 
