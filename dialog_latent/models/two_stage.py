@@ -1,8 +1,10 @@
 """A reply model on top of a frozen sentence VAE."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from allennlp.data import Vocabulary
 from torch import Tensor
@@ -12,7 +14,7 @@ from dialog_latent.models.reply_model import ReplyModel
 from dialog_latent.models.stage_one import load_stage_one
 from dialog_latent.modules.gaussian import Gaussian
 
-_ENCODED_AT_ONCE = 256
+_TOKENS_AT_ONCE = 4096
 
 
 class TwoStageModel(ReplyModel):
@@ -68,7 +70,8 @@ class TwoStageModel(ReplyModel):
     def _encode_distinct(self, utterances: Sequence[Utterance]) -> tuple[dict[str, int], Tensor]:
         ordered = sorted({each.text: each for each in utterances}.values(), key=len)
         table = torch.empty(len(ordered), 2 * self.vae.latent_dim, device=self.device)
-        for start in range(0, len(ordered), _ENCODED_AT_ONCE):
-            stop = start + _ENCODED_AT_ONCE
+        batches = np.cumsum([len(each) + 1 for each in ordered]) // _TOKENS_AT_ONCE
+        starts = np.unique(batches, return_index=True)[1].tolist()
+        for start, stop in pairwise([*starts, len(ordered)]):
             table[start:stop] = torch.cat(self.vae.encode(ordered[start:stop]), 1)
         return {each.text: row for row, each in enumerate(ordered)}, table
