@@ -24,7 +24,9 @@ from dialog_latent.modules.search import Steering, search
 
 _CALIBRATION_PASSAGES = 32
 _ROWS_PER_GROUP, _GROUPS_AT_ONCE = 32, 16
-"""The replies that share one copy of their context's keys, and the copies held at once."""
+"""The replies that share one copy of their context's keys, and the most copies held at once. That
+is few enough rows for `search` to take them together."""
+_USUAL_LENGTH = 40
 
 
 @Model.register("pretrained_vae")
@@ -97,8 +99,9 @@ class PretrainedVae(Vae):
             assert steering is not None
             return steering(rows + len(sentences), written)
 
-        for start in range(0, len(groups), _GROUPS_AT_ONCE):
-            read, sizes = zip(*groups[start : start + _GROUPS_AT_ONCE], strict=True)
+        at_once = _GROUPS_AT_ONCE * _USUAL_LENGTH // max(max_length, _USUAL_LENGTH)
+        for start in range(0, len(groups), at_once):
+            read, sizes = zip(*groups[start : start + at_once], strict=True)
             turns = [turn for passage in read for turn in passage.turns]
             means = self.encode(turns).mean if turns else codes[:0]
             writer = Continuation(self.decoder, _turns(read), means, sizes, max_length)
