@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add("names", nargs="+", metavar="CONFIG[+VARIANT]")
     add("--split", choices=["validation", "test"], default="validation")
     add("--contexts", type=int, default=400)
+    add("--confirmed", type=int, default=2, help="replies for the second encoder, of each context")
     return parser.parse_intermixed_args()
 
 
@@ -72,8 +73,8 @@ def main() -> None:
         first = first or scores
         change = paired_test(scores.statistics, first.statistics)["relevance"]
         gap = f"{change.difference:+.3f} ±{(change.high - change.low) / 2:.3f}"
-        pairs = [each._replace(responses=each.responses[:2]) for each in exchanges]
-        second = Scorer(cleaning, names=["relevance"], encoder=SECOND_ENCODER).score(pairs)
+        firsts = [each._replace(responses=each.responses[: args.confirmed]) for each in exchanges]
+        second = Scorer(cleaning, names=["relevance"], encoder=SECOND_ENCODER).score(firsts)
         verbatim = [tuple(tokenize(r)) in known for each in exchanges for r in each.responses]
         cells = [f"{scores.values['relevance']:.3f}", gap, f"{second.values['relevance']:.3f}"]
         cells += [f"{scores.values[key]:.2f}" for key in KEYS[1:]]

@@ -19,11 +19,8 @@ from dialog_latent.scoring.scorer import DEFAULT_PRETRAINED_LM
 
 PAPER = ["paper/vae_m", "paper/vae_a", "paper/vae_am", "paper/vae_am+length_matched"]
 PAPER += [f"paper/vae_am_multi_turn{each}" for each in ("", "+shuffled_history", "+no_history")]
-OURS = [
-    config + variant
-    for config in ("cgan", "pretrained/cgan")
-    for variant in ("", "+seed_2", "+seed_3", "+length_matched")
-]
+OURS = [name + seed for name in ("cgan", "pretrained/cgan") for seed in ("", "+seed_2", "+seed_3")]
+OURS += ["pretrained/cgan+length_matched"]
 
 
 def parse_arguments() -> argparse.Namespace:
