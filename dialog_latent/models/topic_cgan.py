@@ -25,6 +25,7 @@ from dialog_latent.scoring.sentences import Sentences
 
 _SOURCES = 3  # The query; the replier's earlier turns; everyone else's.
 _TURN_DECAY = 0.75
+_STOPS = ".?!,;:…。？！，"
 _MOST_PASSAGES = 150_000
 """For the first word vectors. Neighbouring passages overlap, so more would add only memory."""
 
@@ -125,7 +126,10 @@ class TopicCgan(TwoStageModel):
         )
         noise = options.diversity * self.noise(examples, options.seed, draws, self.vae.latent_dim)
         codes = self.predict(condition, noise, self.code_guidance)
-        steering = KeywordSteering(keywords, self.keyword_guidance * bonuses)
+        known = self.vocab.get_token_to_index_vocabulary()
+        stops = keywords.new_tensor([known[mark] for mark in _STOPS if mark in known])
+        bonuses = self.keyword_guidance * bonuses
+        steering = KeywordSteering(keywords, bonuses, stops, options.min_length)
         bounds = options.min_length, options.max_length
         sentences = self.vae.decode(codes, *bounds, steering, examples)
 

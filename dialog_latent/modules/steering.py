@@ -8,15 +8,26 @@ from torch import Tensor
 
 @dataclass
 class KeywordSteering:
-    """Each row's `keywords` get their `bonuses` until they are used. No word pair comes twice."""
+    """Each row's `keywords` get their `bonuses` until they are used. No word pair comes twice.
+
+    Before `min_length`, one of the `stops` never follows another: a decoder that may not end would
+    fill up with punctuation.
+    """
 
     keywords: Tensor
     """shape: (rows, keywords)"""
     bonuses: Tensor
+    stops: Tensor
+    min_length: int
 
     def __call__(self, rows: Tensor, written: Tensor) -> tuple[Tensor, Tensor]:
         keywords = self.keywords[rows]
         used = (keywords[:, :, None] == written[:, None, :]).any(2)
         bonuses = self.bonuses[rows].masked_fill_(used, 0)
         bans = torch.where(written[:, :-1] == written[:, -1:], -torch.inf, 0.0)
-        return torch.cat([keywords, written[:, 1:]], 1), torch.cat([bonuses, bans], 1)
+        words, shifts = [keywords, written[:, 1:]], [bonuses, bans]
+        if 0 < written.size(1) < self.min_length:
+            stopped = (written[:, -1:] == self.stops).any(1, keepdim=True)
+            words.append(self.stops.expand(len(rows), -1))
+            shifts.append(torch.where(stopped, -torch.inf, 0.0).expand(-1, len(self.stops)))
+        return torch.cat(words, 1), torch.cat(shifts, 1)

@@ -60,10 +60,20 @@ def test_lengths_are_bounded_and_the_unknown_word_is_never_written(parts):
 
 
 def test_steering_uses_each_keyword_and_repeats_no_word_pair(parts):
-    steering = KeywordSteering(torch.full((80, 1), 9), torch.full((80, 1), 99.0))
+    steering = KeywordSteering(
+        torch.full((80, 1), 9), torch.full((80, 1), 99.0), torch.tensor([2]), 8
+    )
     for sentence in search(*parts, 8, 20, steering):
         assert sentence[0] == 9
         assert len(set(pairwise(sentence))) == len(sentence) - 1
+
+
+def test_a_minimum_length_is_not_filled_with_punctuation(parts):
+    stops = torch.tensor([2, 3, 4])
+    parts[0].softmax.head.bias[stops] += 50
+    steering = KeywordSteering(torch.full((80, 1), 9), torch.zeros(80, 1), stops, 6)
+    for sentence in search(*parts, 6, 6, steering):
+        assert [word in stops for word in sentence] == [True, False] * 3
 
 
 def test_word_dropout_replaces_whole_tokens_in_training_only(parts):
