@@ -41,8 +41,9 @@ def test_nan_stops_the_run_and_leaves_the_last_good_checkpoint(config, tmp_path,
     assert all(value.isfinite().all() for value in torch.load(tmp_path / "best.th").values())
 
 
-def test_a_full_disk_is_named_and_the_run_recovers_exactly(config, tmp_path, monkeypatch):
-    unbroken = train_model(config("vae"), tmp_path / "unbroken").state_dict()
+@pytest.mark.parametrize("name", ["vae", "pretrained/vae"])
+def test_a_full_disk_is_named_and_the_run_recovers_exactly(config, tmp_path, monkeypatch, name):
+    unbroken = train_model(config(name), tmp_path / "unbroken").state_dict()
     folder, plain_open = tmp_path / "broken", Path.open
     with monkeypatch.context() as patch:
         patch.setattr(
@@ -53,7 +54,7 @@ def test_a_full_disk_is_named_and_the_run_recovers_exactly(config, tmp_path, mon
             ),
         )
         with pytest.raises(OSError, match=os.strerror(errno.ENOSPC)):
-            train_model(config("vae"), folder)
+            train_model(config(name), folder)
     assert "model_state_e1_b0.th" in checkpoints(folder)
-    recovered = train_model(config("vae"), folder, recover=True).state_dict()
+    recovered = train_model(config(name), folder, recover=True).state_dict()
     torch.testing.assert_close(recovered, unbroken, atol=0, rtol=0)
