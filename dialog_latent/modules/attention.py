@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from dialog_latent.modules.linear import Linear
 
@@ -17,9 +16,11 @@ class Attention(nn.Module):
 
     def remember(self, states: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
         """The sources' word states, padded, and where the padding is."""
-        memory = pad_sequence(list(self.project(states).split(lengths)), batch_first=True)
-        places = torch.arange(memory.size(1), device=states.device)
-        return memory, places >= places.new_tensor(lengths)[:, None]
+        places = torch.arange(max(lengths), device=states.device)
+        words = places < places.new_tensor(lengths)[:, None]
+        # Not `pad_sequence`, whose backward pass copies the whole batch once for each source.
+        memory = states.new_zeros(*words.shape, self.project.out_features)
+        return memory.index_put_((words,), self.project(states)), ~words
 
     def forward(self, memory: Tensor, padding: Tensor, sources: Tensor, hidden: Tensor) -> Tensor:
         """Row i of `hidden` attends to source `sources[i]`."""

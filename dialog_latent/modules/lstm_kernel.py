@@ -9,10 +9,11 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag
+from torch.nn.functional import embedding_bag, pad
 
 from dialog_latent.modules.linear import add_product_, matmul, round_up
 
+_ROWS_PER_SHAPE = 8
 _sigmoid_backward = torch.ops.aten.sigmoid_backward.grad_input
 _tanh_backward = torch.ops.aten.tanh_backward
 
@@ -54,6 +55,17 @@ def recur(
     return steps
 
 
+def _add_step_(total: Tensor, states: Tensor, weight: Tensor) -> Tensor:
+    """`total += states @ weight`.
+
+    Sequences of uneven length give every step another number of rows. oneDNN would compile a
+    kernel for each, which takes ten times as long as the product, so the rows are padded.
+    """
+    if padding := -len(states) % _ROWS_PER_SHAPE:
+        return total.add_(matmul(pad(states, (0, 0, 0, padding)), weight)[:-padding])
+    return add_product_(total, states, weight)
+
+
 def gather_sum(table: Tensor, index: Tensor) -> Tensor:
     """`table[index].sum(1)`."""
     return embedding_bag(index, table, mode="sum")
@@ -74,7 +86,7 @@ class Recurrence(torch.autograd.Function):
         weight = weight.detach().to(table.dtype)
         transposed = weight.t()
         gates = gather_sum(table.detach(), index)
-        steps = recur(gates, batch_sizes, first, lambda g, h: add_product_(g, h, transposed))
+        steps = recur(gates, batch_sizes, first, lambda g, h: _add_step_(g, h, transposed))
         ctx.state = (gates, steps, index, len(table), weight, first, batch_sizes)
         return torch.cat([hidden for hidden, _, _ in steps])
 
@@ -109,7 +121,7 @@ class Recurrence(torch.autograd.Function):
             rows = batch_sizes[step]
             _sigmoid_backward(d_cell * steps[step - 1][1][:rows], forget, grad_input=d_forget)
             carried = d_cell.mul_(forget)
-            add_product_(grad_hiddens[step - 1][:rows], step_grads[step], weight)
+            _add_step_(grad_hiddens[step - 1][:rows], step_grads[step], weight)
 
         previous = [] if first is None else [first]
         previous += [state[0][:rows] for state, rows in zip(steps, batch_sizes[1:], strict=False)]
