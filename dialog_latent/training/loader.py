@@ -63,6 +63,7 @@ class DialogLoader(DataLoader):
         self._turns = [{"player": player} for player in players] if players else [{}]
         self._seed = torch.initial_seed()
         self._epoch = 0
+        self._is_cut_short = False
         self._cuts = self._plan_cuts()
 
     def _plan_cuts(self) -> np.ndarray:
@@ -88,6 +89,7 @@ class DialogLoader(DataLoader):
     def __iter__(self) -> Iterator[dict[str, Any]]:
         if self._shuffle:
             self._epoch += 1
+            self._is_cut_short = False
             return self._shuffled(np.random.default_rng([self._seed, self._epoch]))
         starts = range(0, len(self.fields), self._batch_size)
         return ({self._key: self.fields[start : start + self._batch_size]} for start in starts)
@@ -111,6 +113,12 @@ class DialogLoader(DataLoader):
                 if torch.cuda.is_initialized():
                     torch.cuda.manual_seed(seed)
                 yield {self._key: fields, **turn}
+            if self._is_cut_short:
+                return
+
+    def end_epoch(self) -> None:
+        """Makes the current batch this epoch's last, once every player has had it."""
+        self._is_cut_short = True
 
     def iter_instances(self) -> Iterator[Instance]:
         return (Instance({self._key: field}) for field in self.fields)

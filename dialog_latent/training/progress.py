@@ -6,6 +6,8 @@ from typing import Any
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 from tqdm import tqdm
 
+from dialog_latent.training.time_limit import TimeLimit
+
 _SHOWN = ("nll", "kl", "keyword_relevance")
 
 
@@ -19,9 +21,11 @@ class Progress(TrainerCallback):
 
     def on_start(self, trainer: GradientDescentTrainer, *args: Any, **kwargs: Any) -> None:
         batches = len(trainer.data_loader)
+        self._planned = trainer._num_epochs * batches
+        self._limits = [each for each in trainer._callbacks if isinstance(each, TimeLimit)]
         self._bar = tqdm(
             desc=self._title,
-            total=trainer._num_epochs * batches,
+            total=self._planned,
             initial=trainer._start_after_epochs_completed * batches
             + trainer._start_after_batches_in_epoch_completed,
             bar_format="{l_bar}{bar:20}| {elapsed} so far, {remaining} left{postfix}",
@@ -32,6 +36,10 @@ class Progress(TrainerCallback):
         )
 
     def on_batch(self, *args: Any, is_training: bool, **kwargs: Any) -> None:  # type: ignore[override]
+        done = self._bar.n + is_training
+        for limit in self._limits:
+            if share := min(1, limit.share_spent):
+                self._bar.total = min(self._planned, round(done / share))
         self._bar.update(is_training)
 
     def on_epoch(

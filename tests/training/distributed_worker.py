@@ -14,9 +14,15 @@ import dialog_latent.plugin  # noqa: F401
 
 @TrainerCallback.register("witness")
 class Witness(TrainerCallback):
-    def on_batch(self, trainer, *args, is_training, **kwargs):
+    def __init__(self, serialization_dir, cut_short: bool):
+        super().__init__(serialization_dir)
+        self.cut_short = cut_short
+
+    def on_batch(self, trainer, *args, is_training, is_primary, **kwargs):
         if is_training:
             self.noise = torch.rand(3)
+        if self.cut_short and is_primary:  # As when one worker reaches a time limit first.
+            trainer.data_loader.end_epoch()
 
     def on_epoch(self, trainer, metrics, **kwargs):
         state = {
