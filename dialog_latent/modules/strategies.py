@@ -56,11 +56,14 @@ class NucleusChoice(Choice):
         probabilities = scores.softmax(1)
         totals = probabilities.cumsum(1)
         draws = torch.searchsorted(totals, self._uniforms[rows, step] * totals[:, -1:])
-        chosen = probabilities.max(1).indices
+        chosen, pending = torch.empty_like(rows), torch.arange(len(rows), device=rows.device)
         for draw in draws.unbind(1):
-            own = probabilities.gather(1, draw[:, None])
+            chosen[pending] = draw[pending]
+            own = probabilities.gather(1, draw[pending, None])
             ahead = (probabilities - own).clamp_(min=0).sign_().mul_(probabilities).sum(1)
-            chosen = torch.where(ahead < self._top_p, draw, chosen)
+            rejected = ahead >= self._top_p
+            pending, probabilities = pending[rejected], probabilities[rejected]
+        chosen[pending] = probabilities.argmax(1)
         return chosen, None
 
 
