@@ -98,7 +98,8 @@ def _training_table(records: Sequence[Record]) -> Table | None:
         rows.append([Cell(label(record)), *(Cell(fact or signature.UNKNOWN) for fact in facts)])
     if all(cell.text == signature.UNKNOWN for row in rows for cell in row[1:]):
         return None
-    return Table.simple(["Model", "Decoding", "Seed", "Epochs", "Training time", "Hardware"], rows)
+    headings = ["Model", "Decoding", "Reply seed", "Epochs", "Training time", "Hardware"]
+    return Table.simple(headings, rows)
 
 
 def _duration(seconds: float) -> str:

@@ -6,5 +6,6 @@
     mmi_weight: 0.5,
     length_bonus: 1.5,
     candidates: 4,
+    validation_contexts: 1024,
   },
 }
