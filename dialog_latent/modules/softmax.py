@@ -12,6 +12,11 @@ from dialog_latent.modules.linear import Linear, round_up
 _ROWS_PER_CHUNK = 256
 
 
+def zipf_logits(num_words: int) -> Tensor:
+    """Log-frequencies by Zipf's law, for words in order of frequency."""
+    return -torch.arange(2.0, num_words + 2).log()
+
+
 class Softmax(nn.Module):
     """A full softmax, or with `cutoffs` an adaptive one (Grave et al. 2017).
 
@@ -31,6 +36,19 @@ class Softmax(nn.Module):
             width = max(16, hidden_dim >> (cluster + 2))
             self.narrow.append(Linear(hidden_dim, width, bias=False, bounded=bounded))
             self.tails.append(Linear(width, stop - start))
+
+    @torch.no_grad()
+    def start_from_zipf(self) -> None:
+        """Sets the biases to typical word frequencies.
+
+        Left to learn those through its hidden state, a decoder saturates it in its first batches,
+        and can take epochs to recover, or never do so.
+        """
+        logits = zipf_logits(self._bounds[-1])
+        self.head.bias[: self._bounds[0]] = logits[: self._bounds[0]]
+        for cluster, (start, stop, _, tail) in enumerate(self._clusters(), self._bounds[0]):
+            self.head.bias[cluster] = logits[start:stop].logsumexp(0)
+            tail.bias.copy_(logits[start:stop] - logits[start])
 
     def _clusters(self) -> Iterator[tuple[int, int, Any, Any]]:
         return zip(self._bounds, self._bounds[1:], self.narrow, self.tails, strict=False)

@@ -40,3 +40,12 @@ def test_skipping_clusters_never_changes_the_best_word(cutoffs):
 
     assert (plain >= 40).any() and (plain < 10).any()
     assert torch.equal(softmax.best(hidden, words, shifts), plain)
+
+
+@pytest.mark.parametrize("cutoffs", CUTOFFS)
+def test_a_zipf_start_is_the_same_distribution_with_any_clusters(cutoffs):
+    softmax = Softmax(32, 100, cutoffs)
+    softmax.start_from_zipf()
+    zipf = 1 / torch.arange(2, 102)
+    found = softmax.log_probabilities(torch.zeros(1, 32))[0].exp()
+    torch.testing.assert_close(found, zipf / zipf.sum())

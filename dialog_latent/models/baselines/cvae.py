@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.models.baselines.vhred import Vhred
 from dialog_latent.modules.linear import Linear
+from dialog_latent.modules.softmax import zipf_logits
 
 
 @Model.register("cvae")
@@ -25,11 +26,10 @@ class Cvae(Vhred):
         self._bow_weight = bow_weight
         if bow_weight:
             hidden_dim = self.decoder.hidden_dim
-            self.bag_of_words = nn.Sequential(
-                Linear(self.decoder.latent_dim, hidden_dim),
-                nn.Tanh(),
-                Linear(hidden_dim, vocab.get_vocab_size()),
-            )
+            hidden = Linear(self.decoder.latent_dim, hidden_dim)
+            words = Linear(hidden_dim, vocab.get_vocab_size())
+            words.bias.data = zipf_logits(words.out_features)
+            self.bag_of_words = nn.Sequential(hidden, nn.Tanh(), words)
 
     def explain(self, codes: Tensor, examples: Sequence[Example]) -> Tensor:
         nll = super().explain(codes, examples)

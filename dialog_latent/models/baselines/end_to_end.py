@@ -35,8 +35,13 @@ class EndToEndModel(ReplyModel):
         self.embedding = build_embedding(embedding, vocab)
         size, words = self.embedding.get_output_dim(), vocab.get_vocab_size()
         self.new_encoder = partial(encoder.construct, input_dim=size)
-        self.new_decoder = partial(decoder.construct, embedding_dim=size, num_words=words)
+        self._new_decoder = partial(decoder.construct, embedding_dim=size, num_words=words)
         self._strategy, self.decoding = decoding, str(decoding)
+
+    def new_decoder(self, latent_dim: int) -> Decoder:
+        decoder = self._new_decoder(latent_dim=latent_dim)
+        decoder.softmax.start_from_zipf()
+        return decoder
 
     def reconstruction(
         self, decoder: Decoder, codes: Tensor, examples: Sequence[Example]
