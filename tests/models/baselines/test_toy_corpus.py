@@ -32,6 +32,8 @@ def test_the_reply_follows_the_context(train, toy, name):
         faster["model.kl_weight.steps"] = 20
     if name.startswith(("wed", "dialogwae")):  # Their priors learn slowly.
         faster["trainer.num_epochs"] = 12
+    if name.startswith("dialogwae"):  # Prior and critic must keep up with the autoencoder.
+        faster["trainer.optimizer.parameter_groups.0.1.lr"] = 0.001
     predictor = dialog_latent.load(train(f"baselines/{name}", faster, data=toy))
     for turns in DIALOGS:
         for length in (1, 3) if name in MULTI_TURN else (1,):
