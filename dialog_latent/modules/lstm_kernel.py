@@ -55,13 +55,14 @@ def recur(
     return steps
 
 
-def _add_step_(total: Tensor, states: Tensor, weight: Tensor) -> Tensor:
+def _add_step_(total: Tensor, states: Tensor, weight: Tensor, sequences: int) -> Tensor:
     """`total += states @ weight`.
 
     Sequences of uneven length give every step another number of rows. oneDNN would compile a
-    kernel for each, which takes ten times as long as the product, so the rows are padded.
+    kernel for each, which takes longer than the product, so the rows are padded. Steps that hold
+    all the `sequences` share one kernel anyway.
     """
-    if padding := -len(states) % _ROWS_PER_SHAPE:
+    if len(states) < sequences and (padding := -len(states) % _ROWS_PER_SHAPE):
         return total.add_(matmul(pad(states, (0, 0, 0, padding)), weight)[:-padding])
     return add_product_(total, states, weight)
 
@@ -86,7 +87,9 @@ class Recurrence(torch.autograd.Function):
         weight = weight.detach().to(table.dtype)
         transposed = weight.t()
         gates = gather_sum(table.detach(), index)
-        steps = recur(gates, batch_sizes, first, lambda g, h: _add_step_(g, h, transposed))
+        steps = recur(
+            gates, batch_sizes, first, lambda g, h: _add_step_(g, h, transposed, batch_sizes[0])
+        )
         ctx.state = (gates, steps, index, len(table), weight, first, batch_sizes)
         return torch.cat([hidden for hidden, _, _ in steps])
 
@@ -121,7 +124,7 @@ class Recurrence(torch.autograd.Function):
             rows = batch_sizes[step]
             _sigmoid_backward(d_cell * steps[step - 1][1][:rows], forget, grad_input=d_forget)
             carried = d_cell.mul_(forget)
-            _add_step_(grad_hiddens[step - 1][:rows], step_grads[step], weight)
+            _add_step_(grad_hiddens[step - 1][:rows], step_grads[step], weight, batch_sizes[0])
 
         previous = [] if first is None else [first]
         previous += [state[0][:rows] for state, rows in zip(steps, batch_sizes[1:], strict=False)]
