@@ -28,12 +28,16 @@ BASELINES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["vae", "cgan", "pretrained/vae", *BASELINES])
-def test_two_workers_stay_equal_and_validate_as_one(config, vae_archive, tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "cut_short"),
+    [(name, False) for name in ("vae", "cgan", "pretrained/vae", *BASELINES)]
+    + [("baselines/cvae_co", True)],
+)
+def test_two_workers_stay_equal_and_validate_as_one(config, vae_archive, tmp_path, name, cut_short):
     """The sample's 2,213 utterances and 1,673 pairs cannot be shared evenly."""
     nodes = 2 if name == "cgan" else 1
     params = config(name, {"trainer.num_epochs": 1}, vae=vae_archive).as_dict(quiet=True)
-    params["trainer"]["callbacks"].append({"type": "witness", "cut_short": "cvae" in name})
+    params["trainer"]["callbacks"].append({"type": "witness", "cut_short": cut_short})
     params["distributed"] = {"cuda_devices": [-1] * (2 // nodes), "num_nodes": nodes}
     params["distributed"]["primary_port"] = find_open_port()
     (tmp_path / "config.json").write_text(json.dumps(params))
