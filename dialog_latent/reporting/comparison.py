@@ -92,7 +92,7 @@ def _training_table(records: Sequence[Record]) -> Table | None:
         facts = [
             *(fields.get(name) for name in signature.OF_THE_SYSTEM),
             f"{max(epochs):g}" if epochs else None,
-            _duration(record.training_seconds) if record.training_seconds else None,
+            None if record.training_seconds is None else _duration(record.training_seconds),
             record.hardware,
         ]
         rows.append([Cell(label(record)), *(Cell(fact or signature.UNKNOWN) for fact in facts)])
@@ -104,5 +104,5 @@ def _training_table(records: Sequence[Record]) -> Table | None:
 
 def _duration(seconds: float) -> str:
     if seconds < 120:
-        return f"{seconds:.0f} s"
+        return f"{seconds:.0f} s" if seconds >= 1 else "under 1 s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

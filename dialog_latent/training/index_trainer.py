@@ -1,5 +1,7 @@
 """The trainer of a model that only stores its training data."""
 
+import time
+from datetime import timedelta
 from typing import Any
 
 from allennlp.data import DataLoader
@@ -16,5 +18,7 @@ class IndexTrainer(NoOpTrainer):
         self._data_loader = data_loader
 
     def train(self) -> dict[str, Any]:
+        start = time.perf_counter()
         start_training_run(self.model, self._data_loader)
-        return super().train()
+        metrics = super().train()
+        return metrics | {"training_duration": str(timedelta(seconds=time.perf_counter() - start))}

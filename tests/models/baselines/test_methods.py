@@ -9,6 +9,7 @@ from dialog_latent.models.baselines.dialogwae import gradient_penalty
 from dialog_latent.models.baselines.threads import Threads
 from dialog_latent.models.baselines.wed_s import mmd
 from dialog_latent.modules.gaussian import Gaussian
+from dialog_latent.reporting.run_folder import training_seconds
 
 
 def learning(model, examples, player=None):
@@ -37,6 +38,10 @@ def test_retrieval_ranks_the_same_query_first_and_keeps_to_length_bounds(train):
     predictor = dialog_latent.load(train("baselines/retrieval"))
     assert any("fine" in reply for reply in predictor.reply("How are you today?"))
     assert all(len(reply.split()) <= 4 for reply in predictor.reply("Hello.", max_length=4))
+
+
+def test_retrieval_reports_a_training_time_like_any_other_run(train):
+    assert training_seconds(train("baselines/retrieval").parent) is not None
 
 
 def test_mmi_keeps_the_candidates_that_best_explain_the_query(build):
