@@ -21,6 +21,8 @@ PAPER = ["paper/vae_m", "paper/vae_a", "paper/vae_am", "paper/vae_am+length_matc
 PAPER += [f"paper/vae_am_multi_turn{each}" for each in ("", "+shuffled_history", "+no_history")]
 OURS = [name + seed for name in ("cgan", "pretrained/cgan") for seed in ("", "+seed_2", "+seed_3")]
 OURS += ["pretrained/cgan+length_matched"]
+SETTLED = 5
+"""A baseline counts as converged after this many epochs without a better validation score."""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -59,9 +61,9 @@ def measure(args: argparse.Namespace, name: str, record: Path) -> None:
     if (
         name in experiments.BASELINES
         and "epoch" in history
-        and history["epoch"] - history["best_epoch"] < 2
+        and history["epoch"] - history["best_epoch"] < SETTLED
     ):
-        command.append("--stopped-early")  # It was still improving.
+        command.append("--stopped-early")
     if dialog_latent(command):
         raise SystemExit(1)
 
