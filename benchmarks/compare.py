@@ -14,11 +14,11 @@ import numpy as np
 from dialog_latent.commands.quiet import silence_libraries
 from dialog_latent.corpora.corpus import read_split
 from dialog_latent.corpora.dialog import utterances
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.installation import load_plugin
-from dialog_latent.scoring.bootstrap import paired_test
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.scorer import Scorer
+from dialog_latent.scoring.statistics.bootstrap import paired_test
+from dialog_latent.text.cleaning import get_cleaning
 
 SECOND_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 ABLATIONS = [

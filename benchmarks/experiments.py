@@ -67,8 +67,8 @@ def train(args: argparse.Namespace, name: str) -> Path:
 
 def open_variant(archive: Path, name: str) -> Any:
     """The archive, set up to reply as `name` does, and to leave scoring to the caller."""
+    from dialog_latent.archives.opening import open_archive
     from dialog_latent.hardware import default_cuda_device
-    from dialog_latent.models.archive import open_archive
 
     overrides = EVALUATED_VARIANTS.get(name.partition("+")[2], {})
     return open_archive(

@@ -14,8 +14,8 @@ from timing import timed
 
 from dialog_latent.corpora.corpus import load_corpus
 from dialog_latent.corpora.dialog import pairs, utterances
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.hardware import tune_memory
+from dialog_latent.text.cleaning import get_cleaning
 
 tokenize = get_cleaning("paper").tokenize
 

@@ -21,8 +21,8 @@ def load(archive: str | Path, cuda_device: int | None = None) -> Any:
     load_plugin()
     from allennlp.predictors import Predictor
 
+    from dialog_latent.archives.opening import open_archive
     from dialog_latent.hardware import default_cuda_device
-    from dialog_latent.models.archive import open_archive
 
     device = default_cuda_device() if cuda_device is None else cuda_device
     return Predictor.from_archive(open_archive(archive, device))

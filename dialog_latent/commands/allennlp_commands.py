@@ -19,7 +19,7 @@ def run(argv: list[str]) -> None:
     from allennlp.common.checks import ConfigurationError
     from allennlp.common.util import import_module_and_submodules
 
-    from dialog_latent.models.archive import unpacked
+    from dialog_latent.archives.opening import unpacked
 
     sys.argv = ["dialog-latent", *argv]
     _, args = parse_args("dialog-latent")

@@ -113,8 +113,8 @@ def _train_and_evaluate(
 ) -> None:
     from allennlp.common import Params
 
+    from dialog_latent.archives.opening import open_archive
     from dialog_latent.hardware import default_cuda_device
-    from dialog_latent.models.archive import open_archive
     from dialog_latent.training import pipeline
 
     variables = {**variables, "DIALOG_VAE": str(folder.resolve() / "stage1" / "model.tar.gz")}

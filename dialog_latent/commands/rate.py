@@ -6,13 +6,13 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.errors import UserError
 from dialog_latent.rating import summary
 from dialog_latent.rating.items import choose_items, load_key, save_key
 from dialog_latent.rating.sheets import INSTRUCTIONS, read_sheets, write_sheet
 from dialog_latent.reporting.run_folder import replies_path
 from dialog_latent.scoring.replies_file import read_replies
+from dialog_latent.text.cleaning import get_cleaning
 
 _KEY, _SHEETS, _INSTRUCTIONS = "key.json", "sheets", "instructions.txt"
 _MAX_RATERS = 1000

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dialog_latent.corpora import leaks
 from dialog_latent.corpora.dialog import Dialog, pairs
 from dialog_latent.corpora.files import File, Loader
 from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.detect import read_file
+from dialog_latent.corpora.overlap import transcriptions
 from dialog_latent.errors import UserError
 
 SPLITS = ("train", "validation", "test")
@@ -119,9 +119,11 @@ def _without_held_out(
     name: str, splits: dict[str, tuple[Dialog, ...]]
 ) -> tuple[tuple[Dialog, ...], int]:
     train = splits["train"]
-    shares = leaks.shares(train, splits.get("validation", ()) + splits.get("test", ()))
+    shares = transcriptions.shares(train, splits.get("validation", ()) + splits.get("test", ()))
     kept = tuple(
-        d for d, share in zip(train, shares, strict=True) if share < leaks.SAME_CONVERSATION
+        d
+        for d, share in zip(train, shares, strict=True)
+        if share < transcriptions.SAME_CONVERSATION
     )
     if not kept:
         raise UserError(f"{name}: every training conversation is also in validation or test")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from dialog_latent.corpora.dialog import Dialog, pairs, utterances
-from dialog_latent.corpora.seen import SeenText, pair_texts
-from dialog_latent.corpora.text import get_cleaning
+from dialog_latent.corpora.overlap.seen import SeenText, pair_texts
+from dialog_latent.text.cleaning import get_cleaning
 
 COUNTS = ("dialogs", "utterances", "pairs")
 

@@ -8,11 +8,10 @@ from typing import Any
 
 from allennlp.data import DatasetReader, Instance
 
+from dialog_latent.archives.assets import Assets
 from dialog_latent.corpora.corpus import detect_corpus, read_split
 from dialog_latent.corpora.dialog import Dialog, Pair, Turn, pairs, utterances
-from dialog_latent.corpora.seen import SeenText
-from dialog_latent.corpora.text import get_cleaning
-from dialog_latent.dataset_readers.assets import Assets
+from dialog_latent.corpora.overlap.seen import SeenText
 from dialog_latent.dataset_readers.fields import (
     MAX_TOKENS,
     PASSAGE_TOKENS,
@@ -21,6 +20,7 @@ from dialog_latent.dataset_readers.fields import (
     Utterance,
 )
 from dialog_latent.errors import UserError
+from dialog_latent.text.cleaning import get_cleaning
 
 logger = logging.getLogger(__name__)
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from allennlp.data import Field, Vocabulary
 
-from dialog_latent.corpora.text import Cleaning
-from dialog_latent.modules.packing import BOUNDARY, UNKNOWN
+from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN
 from dialog_latent.scoring.exchange import Exchange
+from dialog_latent.text.cleaning import Cleaning
 
 MAX_TOKENS = 300
 """Models read this many tokens of a turn. References are always scored whole."""

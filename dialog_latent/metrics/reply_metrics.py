@@ -7,7 +7,7 @@ from typing import Any
 from allennlp.training.metrics import Metric
 
 from dialog_latent.scoring.exchange import Exchange
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.scorer import DEFAULT_CLEANING, DEFAULT_ENCODER, Scorer
 from dialog_latent.scoring.signature import in_canonical_order, signature
 

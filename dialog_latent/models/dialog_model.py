@@ -8,9 +8,9 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 
 from dialog_latent import hardware
-from dialog_latent.corpora.text import get_cleaning
-from dialog_latent.dataset_readers.assets import Assets
+from dialog_latent.archives.assets import Assets
 from dialog_latent.metrics.means import Means
+from dialog_latent.text.cleaning import get_cleaning
 
 
 class DialogModel(Model):

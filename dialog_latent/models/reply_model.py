@@ -10,11 +10,11 @@ from allennlp.data import Vocabulary
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.decoding.noise import seeded_noise
 from dialog_latent.errors import UserError
 from dialog_latent.metrics.reply_metrics import ReplyMetrics
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.noise import seeded_noise
 
 _VALIDATION_METRICS = ("keyword_relevance", "inter_2", "intra_1", "asl", "echo")
 _LINES_WITH_LATENTS = 300

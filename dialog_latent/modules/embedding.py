@@ -6,7 +6,7 @@ from allennlp.data import Vocabulary
 from allennlp.modules import Embedding
 from torch import Tensor, nn
 
-from dialog_latent.modules.linear import round_up
+from dialog_latent.kernels.linear import round_up
 
 
 def build_embedding(embedding: Lazy[Embedding], vocab: Vocabulary) -> Embedding:

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from dialog_latent import hardware
-from dialog_latent.modules.linear import Linear
-from dialog_latent.modules.lstm_kernel import Recurrence, gather_sum, lstm_cell, recur
-from dialog_latent.modules.packing import Packing
+from dialog_latent.kernels.linear import Linear
+from dialog_latent.kernels.packing import Packing
+from dialog_latent.kernels.recurrence import Recurrence, gather_sum, lstm_cell, recur
 
 
 class Lstm(nn.Module):

@@ -3,7 +3,7 @@
 from allennlp.common import FromParams
 from torch import nn
 
-from dialog_latent.modules.linear import Linear
+from dialog_latent.kernels.linear import Linear
 
 
 class Perceptron(nn.Sequential, FromParams):

@@ -12,7 +12,7 @@ from torch import Tensor
 from dialog_latent.dataset_readers.fields import Utterance
 from dialog_latent.errors import UserError
 from dialog_latent.models.reply_options import MAX_RESPONSES, check_number
-from dialog_latent.models.vae import Vae
+from dialog_latent.models.stage_one.vae import Vae
 from dialog_latent.predictors.json_predictor import JsonPredictor, texts
 
 

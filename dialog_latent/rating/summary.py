@@ -11,8 +11,8 @@ from dialog_latent.rating.items import Key
 from dialog_latent.rating.sheets import Ratings
 from dialog_latent.reporting import markdown
 from dialog_latent.reporting.table import Cell, Table
-from dialog_latent.scoring.bootstrap import intervals, paired_test
-from dialog_latent.scoring.statistic import Statistic, mean
+from dialog_latent.scoring.statistics.bootstrap import intervals, paired_test
+from dialog_latent.scoring.statistics.statistic import Statistic, mean
 
 _Scores = dict[tuple[str, ...], float]
 """A system's mean rating for each context."""

@@ -4,16 +4,16 @@ import argparse
 from pathlib import Path
 
 from dialog_latent.corpora.corpus import CORPORA, read_split
-from dialog_latent.corpora.text import CLEANINGS
 from dialog_latent.reporting.run import Evaluator
 from dialog_latent.scoring.bleu import ORDERS
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.scorer import (
     DEFAULT_CLEANING,
     DEFAULT_ENCODER,
     DEFAULT_PRETRAINED_LM,
     FAMILIES,
 )
+from dialog_latent.text.cleaning import CLEANINGS
 
 
 def add_scoring_arguments(parser: argparse.ArgumentParser) -> None:

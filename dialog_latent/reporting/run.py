@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 
 from dialog_latent.corpora.dialog import Dialog, pairs, utterances
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.errors import UserError
 from dialog_latent.reporting import run_folder
 from dialog_latent.reporting.record import MAX_LENGTH, Record
-from dialog_latent.scoring import bootstrap, signature
+from dialog_latent.scoring import signature
 from dialog_latent.scoring.floors import floors
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.replies_file import RepliesFile, read_replies
 from dialog_latent.scoring.scorer import DEFAULT_CLEANING, Scorer
-from dialog_latent.scoring.statistic import Statistic
+from dialog_latent.scoring.statistics import bootstrap
+from dialog_latent.scoring.statistics.statistic import Statistic
+from dialog_latent.text.cleaning import get_cleaning
 
 
 @dataclass

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from dialog_latent.dataset_readers.assets import Assets
+from dialog_latent.archives.assets import Assets
+from dialog_latent.archives.members import extract
 from dialog_latent.errors import UserError
-from dialog_latent.models.archive_members import extract
 from dialog_latent.reporting.record import read_json
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 
 REPLIES = "replies.jsonl"
 MAX_POINTS = 1000

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dialog_latent.reporting.columns import COLUMNS
 from dialog_latent.reporting.record import Record
 from dialog_latent.reporting.results_table import value_cell
-from dialog_latent.scoring.bootstrap import Difference
 from dialog_latent.scoring.floors import LABELS, short_label
+from dialog_latent.scoring.statistics.bootstrap import Difference
 
 
 def summary(record: Record) -> str:

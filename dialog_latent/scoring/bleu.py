@@ -7,7 +7,7 @@ import numpy as np
 
 from dialog_latent.scoring.reply_set import Groups, ReplySet
 from dialog_latent.scoring.sentences import Sentences, Tokens
-from dialog_latent.scoring.statistic import Measures, divide, harmonic_mean, mean
+from dialog_latent.scoring.statistics.statistic import Measures, divide, harmonic_mean, mean
 
 ORDERS = (1, 2, 3, 4)
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from dialog_latent.scoring.reply_set import ReplySet
 from dialog_latent.scoring.sentences import Sentences, Tokens, count_matrix, row_sums
-from dialog_latent.scoring.statistic import Measures, divide, ratio
+from dialog_latent.scoring.statistics.statistic import Measures, divide, ratio
 
 ECHO_OVERLAP = 0.6
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dialog_latent.scoring.reply_set import ReplySet
-from dialog_latent.scoring.statistic import Measures, Statistic
+from dialog_latent.scoring.statistics.statistic import Measures, Statistic
 
 
 def ngram_perplexity(replies: ReplySet, perplexities: np.ndarray) -> Measures:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix, diags
 
 from dialog_latent.scoring.reply_set import ReplySet
 from dialog_latent.scoring.sentences import row_sums
-from dialog_latent.scoring.statistic import Measures, Statistic, divide, mean
+from dialog_latent.scoring.statistics.statistic import Measures, Statistic, divide, mean
 
 Vectors: TypeAlias = np.ndarray | csr_matrix
 

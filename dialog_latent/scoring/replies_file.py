@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.errors import UserError
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.lines import numbered_lines
+from dialog_latent.text.cleaning import get_cleaning
 
 SHAPE = 'each line must be one JSON object with "context", "references" and "responses"'
 

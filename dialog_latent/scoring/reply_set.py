@@ -11,7 +11,7 @@ from scipy.sparse import csr_matrix
 
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.sentences import Sentences, Tokens, row_sums
-from dialog_latent.scoring.statistic import Statistic, ratio
+from dialog_latent.scoring.statistics.statistic import Statistic, ratio
 
 Responses = Sequence[Sequence[str]]
 """A system's replies, context by context."""

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.errors import UserError
 from dialog_latent.scoring import bleu, diversity, fluency, relevance, word_vectors
 from dialog_latent.scoring.exchange import Exchange
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.pretrained import CausalLanguageModel, SentenceEncoder, Unavailable
 from dialog_latent.scoring.reply_set import ReplySet, Responses, reply_sets
 from dialog_latent.scoring.sentences import Sentences
-from dialog_latent.scoring.statistic import Measures, Statistic
+from dialog_latent.scoring.statistics.statistic import Measures, Statistic
+from dialog_latent.text.cleaning import get_cleaning
 
 DEFAULT_CLEANING = "readable"
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -5,10 +5,10 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from dialog_latent.corpora.text import get_cleaning
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.pretrained import short_name
 from dialog_latent.scoring.scorer import DEFAULT_PRETRAINED_LM, Scorer
+from dialog_latent.text.cleaning import get_cleaning
 from dialog_latent.version import __version__
 
 UNKNOWN = "unknown"

@@ -8,7 +8,7 @@ import numpy as np
 from dialog_latent.errors import UserError
 from dialog_latent.scoring.lines import numbered_lines
 from dialog_latent.scoring.reply_set import ReplySet
-from dialog_latent.scoring.statistic import Measures, divide, mean
+from dialog_latent.scoring.statistics.statistic import Measures, divide, mean
 
 KEYS = ("embedding_average", "embedding_extrema", "embedding_greedy")
 

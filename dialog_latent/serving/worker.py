@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, cast
 
 from allennlp.predictors import Predictor
 
+from dialog_latent.archives.opening import open_archive
 from dialog_latent.errors import UserError
 from dialog_latent.hardware import default_cuda_device
-from dialog_latent.models.archive import open_archive
 from dialog_latent.models.reply_model import ReplyModel
 from dialog_latent.predictors.json_predictor import JsonPredictor
 from dialog_latent.serving.limits import check_limits

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from dialog_latent.commands.main import main
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 
 ROOT = Path(__file__).parents[2]
 REPLIES = ROOT / "fixtures" / "scoring" / "replies.jsonl"

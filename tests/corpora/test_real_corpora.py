@@ -3,8 +3,8 @@ from collections import Counter
 
 from dialog_latent.corpora.corpus import load_corpus, read_split
 from dialog_latent.corpora.dialog import pairs
-from dialog_latent.corpora.seen import SeenText, pair_texts
-from dialog_latent.corpora.text import paper_clean
+from dialog_latent.corpora.overlap.seen import SeenText, pair_texts
+from dialog_latent.text.cleaning import paper_clean
 
 
 def test_deduplication_gives_the_papers_pairs(real_data):

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from dialog_latent.corpora.dialog import Dialog, Turn, pairs
-from dialog_latent.corpora.hashing import stable_hash
-from dialog_latent.corpora.near import NearIndex
-from dialog_latent.corpora.seen import SeenText
+from dialog_latent.corpora.overlap.hashing import stable_hash
+from dialog_latent.corpora.overlap.near import NearIndex
+from dialog_latent.corpora.overlap.seen import SeenText
 from dialog_latent.errors import UserError
 
 

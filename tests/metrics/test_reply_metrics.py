@@ -10,7 +10,7 @@ from dialog_latent.errors import UserError
 from dialog_latent.metrics import families
 from dialog_latent.metrics.reply_metrics import ReplyMetrics
 from dialog_latent.scoring import scorer
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.replies_file import read_replies
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "scoring"

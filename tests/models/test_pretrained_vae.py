@@ -11,9 +11,9 @@ import transformers
 import dialog_latent
 from dialog_latent.dataset_readers.fields import PASSAGE_TOKENS, Passage
 from dialog_latent.errors import UserError
-from dialog_latent.modules.continuation import Continuation
-from dialog_latent.modules.dialog_decoder import DialogDecoder, Turns
-from dialog_latent.modules.gpt2 import calibrate, load_gpt2
+from dialog_latent.modules.decoders.continuation import Continuation
+from dialog_latent.modules.decoders.dialog_decoder import DialogDecoder, Turns
+from dialog_latent.modules.decoders.gpt2 import calibrate, load_gpt2
 
 SENTENCES = [np.array(each) for each in ([2, 3, 4, 0], [5, 0], [4, 4, 2, 5, 3, 0], [3, 2, 0])]
 TURNS = Turns(SENTENCES, [True, False, True, True], [3, 1])

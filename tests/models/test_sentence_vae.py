@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import dialog_latent
-from dialog_latent.modules.gaussian import Gaussian
+from dialog_latent.modules.latents.gaussian import Gaussian
 
 
 def test_training_lowers_the_loss_and_logs_table_3(vae_archive):

@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch import nn
 
+from dialog_latent.kernels.packing import Packing
 from dialog_latent.modules.lstm import BiLstm, Lstm
-from dialog_latent.modules.packing import Packing
 
 CPU = torch.device("cpu")
 

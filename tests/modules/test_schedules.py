@@ -1,6 +1,6 @@
 import pytest
 
-from dialog_latent.modules.schedules import SigmoidAnnealing
+from dialog_latent.modules.latents.schedules import SigmoidAnnealing
 
 
 def test_the_weight_rises_along_a_sigmoid_to_its_final_value():

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from dialog_latent.modules.softmax import Softmax
+from dialog_latent.modules.decoders.softmax import Softmax
 
 CUTOFFS = [(), (10, 40), (10, 5000)]
 

@@ -1,7 +1,7 @@
 import numpy as np
 import torch
 
-from dialog_latent.modules.topics import Bags, TopicModel
+from dialog_latent.modules.conditions.topics import Bags, TopicModel
 
 CPU = torch.device("cpu")
 

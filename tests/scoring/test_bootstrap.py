@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from dialog_latent.scoring.bootstrap import intervals, paired_test
-from dialog_latent.scoring.statistic import mean
+from dialog_latent.scoring.statistics.bootstrap import intervals, paired_test
+from dialog_latent.scoring.statistics.statistic import mean
 
 VALUES = np.random.default_rng(0).normal(size=400)
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dialog_latent.errors import UserError
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.sentences import Sentences
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "scoring"

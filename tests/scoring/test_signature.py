@@ -1,7 +1,7 @@
 import pytest
 
 from dialog_latent.scoring.exchange import Exchange
-from dialog_latent.scoring.ngram_model import NgramModel
+from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.scorer import Scorer
 from dialog_latent.scoring.signature import differences, parse, signature
 

@@ -10,7 +10,7 @@ from allennlp.common.util import find_open_port
 from allennlp.data import DataLoader
 from allennlp.training.util import evaluate
 
-from dialog_latent.models.archive import open_archive
+from dialog_latent.archives.opening import open_archive
 
 WORKER = Path(__file__).with_name("distributed_worker.py")
 BASELINES = [

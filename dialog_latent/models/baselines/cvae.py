@@ -9,9 +9,9 @@ from allennlp.models import Model
 from torch import Tensor, nn
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.kernels.linear import Linear
 from dialog_latent.models.baselines.vhred import Vhred
-from dialog_latent.modules.linear import Linear
-from dialog_latent.modules.softmax import zipf_logits
+from dialog_latent.modules.decoders.softmax import zipf_logits
 
 
 @Model.register("cvae")

@@ -10,13 +10,13 @@ from allennlp.models import Model
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.kernels.linear import Linear
 from dialog_latent.models.baselines.hierarchical import HierarchicalModel
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.conditional_latent import ConditionalLatent
-from dialog_latent.modules.linear import Linear
+from dialog_latent.modules.latents.conditional import ConditionalLatent
+from dialog_latent.modules.latents.schedules import Annealing
 from dialog_latent.modules.perceptron import Perceptron
-from dialog_latent.modules.schedules import Annealing
 
 
 @Model.register("cvae_co")

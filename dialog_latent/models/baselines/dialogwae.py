@@ -12,8 +12,8 @@ from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.models.baselines.hierarchical import HierarchicalModel
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.adversarial import frozen
-from dialog_latent.modules.implicit_latent import ImplicitLatent
+from dialog_latent.modules.adversarial.losses import frozen
+from dialog_latent.modules.latents.implicit import ImplicitLatent
 
 
 def gradient_penalty(critic: nn.Module, real: Tensor, fake: Tensor, context: Tensor) -> Tensor:

@@ -10,13 +10,13 @@ from allennlp.modules import Embedding
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.decoding.search import search
+from dialog_latent.decoding.strategies import Greedy, Strategy
 from dialog_latent.models.reply_model import ReplyModel
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.decoder import Decoder, Readout
+from dialog_latent.modules.decoders.lstm import Decoder, Readout
 from dialog_latent.modules.embedding import build_embedding
-from dialog_latent.modules.encoder import SentenceLstm
-from dialog_latent.modules.search import search
-from dialog_latent.modules.strategies import Greedy, Strategy
+from dialog_latent.modules.encoders.sentence import SentenceLstm
 
 
 class EndToEndModel(ReplyModel):

@@ -8,10 +8,10 @@ from allennlp.data import Vocabulary
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.kernels.packing import Packing
 from dialog_latent.models.baselines.end_to_end import EndToEndModel
 from dialog_latent.models.baselines.threads import Threads
 from dialog_latent.modules.lstm import Lstm
-from dialog_latent.modules.packing import Packing
 
 
 class Encoded(NamedTuple):

@@ -13,9 +13,9 @@ from sklearn.preprocessing import normalize
 from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.errors import UserError
 from dialog_latent.files import atomic
+from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN
 from dialog_latent.models.reply_model import Generated, ReplyModel
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.packing import BOUNDARY, UNKNOWN
 
 
 @Model.register("retrieval")

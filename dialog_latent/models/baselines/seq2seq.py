@@ -10,11 +10,11 @@ from allennlp.models import Model
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.kernels.packing import BOUNDARY
 from dialog_latent.models.baselines.end_to_end import EndToEndModel
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.encoder_decoder import EncoderDecoder
-from dialog_latent.modules.packing import BOUNDARY
+from dialog_latent.modules.decoders.encoder_decoder import EncoderDecoder
 
 _SCORED_AT_ONCE = 16
 

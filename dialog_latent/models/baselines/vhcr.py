@@ -9,10 +9,10 @@ from allennlp.models import Model
 from torch import Tensor, nn
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.kernels.linear import Linear
 from dialog_latent.models.baselines.hierarchical import Encoded
 from dialog_latent.models.baselines.vhred import Vhred
-from dialog_latent.modules.gaussian import Gaussian
-from dialog_latent.modules.linear import Linear
+from dialog_latent.modules.latents.gaussian import Gaussian
 from dialog_latent.modules.lstm import BiLstm
 
 

@@ -13,8 +13,8 @@ from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.models.baselines.hierarchical import Encoded, HierarchicalModel
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.conditional_latent import ConditionalLatent
-from dialog_latent.modules.schedules import Annealing
+from dialog_latent.modules.latents.conditional import ConditionalLatent
+from dialog_latent.modules.latents.schedules import Annealing
 
 
 @Model.register("vhred")

@@ -9,11 +9,11 @@ from allennlp.models import Model
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.kernels.linear import Linear
 from dialog_latent.models.baselines.end_to_end import EndToEndModel
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.gaussian import Gaussian
-from dialog_latent.modules.linear import Linear
+from dialog_latent.modules.latents.gaussian import Gaussian
 
 _KERNEL_SCALES = (0.1, 0.2, 0.5, 1, 2, 5, 10)
 

@@ -8,7 +8,7 @@ import torch
 from dialog_latent.models.baselines.dialogwae import gradient_penalty
 from dialog_latent.models.baselines.threads import Threads
 from dialog_latent.models.baselines.wed_s import mmd
-from dialog_latent.modules.gaussian import Gaussian
+from dialog_latent.modules.latents.gaussian import Gaussian
 from dialog_latent.reporting.run_folder import training_seconds
 
 

@@ -1,0 +1,1 @@
+"""What held-out dialogs share with training ones."""

@@ -1,0 +1,1 @@
+"""The search loop, and how it chooses tokens and replies."""

@@ -1,0 +1,77 @@
+"""Picks, from a context's candidate replies, good ones that differ from each other."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from allennlp.common import FromParams
+
+from dialog_latent.kernels.packing import BOUNDARY
+
+_ECHO_OVERLAP = 0.5
+_LAST_RESORT = 1000.0
+
+
+class Candidate(NamedTuple):
+    words: Sequence[int]
+    match: float
+    """The discriminator's logit that its code suits the context."""
+    affinity: float
+    """The sum of its words' affinities with the context."""
+    perplexity: float
+    """Under the training text's trigram model."""
+    finished: bool
+
+
+@dataclass(frozen=True)
+class Ranker(FromParams):
+    """A candidate's score is
+
+        match_weight * match + topic_weight * affinity / sqrt(tokens)
+        - fluency_weight * log perplexity + length_weight * log tokens,
+
+    less `redundancy_weight` times the share of its word pairs that earlier picks have (maximal
+    marginal relevance). `candidates` is how many are decoded for each reply wanted.
+    """
+
+    candidates: int = 6
+    match_weight: float = 1.0
+    topic_weight: float = 1.5
+    fluency_weight: float = 2.0
+    length_weight: float = -1.5
+    redundancy_weight: float = 5.0
+
+    def pick(self, candidates: Sequence[Candidate], query: Sequence[int], count: int) -> list[int]:
+        """The numbers of `count` candidates, best first."""
+        asked = set(query)
+        scores = [self._score(candidate, asked) for candidate in candidates]
+        pairs = [set(pairwise([BOUNDARY, *candidate.words])) for candidate in candidates]
+        waiting = sorted(range(len(candidates)), key=lambda number: -scores[number])
+        picked: list[int] = []
+        seen: set[tuple[int, int]] = set()
+        for _ in range(count):
+            best, best_value = waiting[0], -math.inf
+            for number in waiting:
+                if scores[number] <= best_value:
+                    break
+                shared = len(pairs[number] & seen) / max(1, len(pairs[number]))
+                penalty = self.redundancy_weight * shared if shared < 1 else _LAST_RESORT / 2
+                if scores[number] - penalty > best_value:
+                    best, best_value = number, scores[number] - penalty
+            waiting.remove(best)
+            picked.append(best)
+            seen |= pairs[best]
+        return picked
+
+    def _score(self, candidate: Candidate, asked: set[int]) -> float:
+        tokens, words = max(1, len(candidate.words)), set(candidate.words)
+        echoes = len(words & asked) >= _ECHO_OVERLAP * len(words | asked)
+        return (
+            self.match_weight * candidate.match
+            + self.topic_weight * candidate.affinity / math.sqrt(tokens)
+            - self.fluency_weight * math.log(candidate.perplexity)
+            + self.length_weight * math.log(tokens)
+            - _LAST_RESORT * (echoes or not candidate.finished)
+        )

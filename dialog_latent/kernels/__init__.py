@@ -1,0 +1,1 @@
+"""Fast paths, behind the same interfaces as plain torch."""

@@ -1,0 +1,1 @@
+"""Models that predict a reply's code from its context."""

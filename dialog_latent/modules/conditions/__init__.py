@@ -1,0 +1,1 @@
+"""What a reply depends on, as vectors."""

@@ -1,0 +1,1 @@
+"""Scores that can be resampled, their intervals and tests."""

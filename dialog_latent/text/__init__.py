@@ -1,0 +1,1 @@
+"""Cleaning, spelling and tokenization."""
