@@ -8,6 +8,10 @@ from dialog_latent.errors import UserError
 DEFAULTS = {
     "DIALOG_CORPUS": "",  # custom if DIALOG_DATA is set, else sample
     "DIALOG_DATA": "",  # the bundled sample, or a cached download
+    "DIALOG_COLUMNS": "",  # found by their names
+    "DIALOG_ENCODING": "",  # UTF-8
+    "DIALOG_REPLY_AS": "",  # every speaker
+    "DIALOG_BASE": "",  # the pretrained configs' own language model
     "DIALOG_VAE": "runs/vae/model.tar.gz",
     "DIALOG_SIZE": "",  # small for the sample, else large
 }
