@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from dialog_latent.commands import corpus_arguments
 from dialog_latent.corpora.corpus import Corpus, complete, find_source
 from dialog_latent.corpora.dialog import Dialog
+from dialog_latent.corpora.preview import preview
 from dialog_latent.corpora.source import Source
 from dialog_latent.errors import UserError
 
@@ -32,7 +34,6 @@ _OVERLAP_ROWS = {
     "pairs left by de-duplication": "kept",
     "  without near duplicates too": "kept_without_near",
 }
-_PREVIEW_TURNS = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,10 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dump", action="store_true", help='print {"turns": [...]} for each dialog, text as read'
     )
+    corpus_arguments.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    source = find_source("sample" if args.data is None else "custom", args.data)
+    options = corpus_arguments.read_options(args)
+    source = find_source("sample" if args.data is None else "custom", args.data, options)
     if args.dump:
         _print(map(_dump, chain.from_iterable(source.splits.values())))
         return
@@ -59,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
         _print([json.dumps(summary, indent=2)])
     else:
         first = next(iter(source.splits.values()))[0]
-        _print(chain(corpus.notes, [""], _table(summary), [""], _preview(first)))
+        _print(chain(corpus.notes, [""], _table(summary), [""], [preview(first)]))
 
 
 def _as_trained_on(source: Source) -> Corpus:
@@ -71,9 +74,8 @@ def _as_trained_on(source: Source) -> Corpus:
 
 
 def _dump(dialog: Dialog) -> str:
-    record = {
-        key: [turn.text for turn in turns] for key, turns in dialog._asdict().items() if turns
-    }
+    sides = {"turns": dialog.turns, "references": dialog.references}
+    record = {key: [turn.text for turn in turns] for key, turns in sides.items() if turns}
     return json.dumps(record, ensure_ascii=False)
 
 
@@ -93,12 +95,6 @@ def _table(summary: dict[str, Any]) -> Iterator[str]:
     yield "in all: {dialogs:,} dialogs, {utterances:,} utterances, {pairs:,} pairs".format(
         **summary
     )
-
-
-def _preview(dialog: Dialog) -> Iterator[str]:
-    yield "the first dialog starts:"
-    for text, speaker in dialog.turns[:_PREVIEW_TURNS]:
-        yield f"  {speaker}: {text if len(text) <= 90 else text[:87] + '...'}"
 
 
 def _print(lines: Iterable[str]) -> None:

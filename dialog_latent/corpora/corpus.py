@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dialog_latent.corpora.dialog import Dialog
 from dialog_latent.corpora.download import DOWNLOADS, fetch
+from dialog_latent.corpora.options import DEFAULTS, ReadOptions
 from dialog_latent.corpora.source import SPLITS, Source, read_source
 from dialog_latent.corpora.splitting import split_off
 from dialog_latent.errors import UserError
@@ -20,14 +21,18 @@ class Corpus(NamedTuple):
     """What was understood, and counts of everything dropped."""
 
 
-def load_corpus(corpus: str, path: str | None = None, seed: int = SEED) -> Corpus:
+def load_corpus(
+    corpus: str, path: str | None = None, seed: int = SEED, options: ReadOptions = DEFAULTS
+) -> Corpus:
     """The corpus as training sees it. Without a path, it is the bundled or downloaded one."""
-    return complete(find_source(corpus, path), seed)
+    return complete(find_source(corpus, path, options), seed)
 
 
-def read_split(corpus: str, path: str | None, split: str | None) -> list[Dialog]:
+def read_split(
+    corpus: str, path: str | None, split: str | None, options: ReadOptions = DEFAULTS
+) -> list[Dialog]:
     """One split. None means all of a source that has only one, and otherwise `test`."""
-    source = find_source(corpus, path)
+    source = find_source(corpus, path, options)
     if split is None and len(source.splits) == 1:
         return list(*source.splits.values())
     splits = complete(source).splits
@@ -37,21 +42,21 @@ def read_split(corpus: str, path: str | None, split: str | None) -> list[Dialog]
     return splits[split]
 
 
-def detect_corpus(path: str) -> str:
+def detect_corpus(path: str, options: ReadOptions = DEFAULTS) -> str:
     """`dailydialog` or `switchboard` for the files of those releases, and otherwise `custom`."""
-    return find_source("custom", path).corpus
+    return find_source("custom", path, options).corpus
 
 
-def find_source(corpus: str, path: str | None) -> Source:
+def find_source(corpus: str, path: str | None, options: ReadOptions = DEFAULTS) -> Source:
     """The dialogs as the files hold them. With a path, their content decides the layout."""
     if corpus not in CORPORA:
         raise UserError(f"unknown corpus {corpus!r}: choose from {', '.join(CORPORA)}")
     if path:
-        return read_source(Path(path).expanduser())
+        return read_source([Path(path).expanduser()], options)
     if corpus == "sample":
-        return read_source(*(_SAMPLE / f"{split}.txt" for split in SPLITS))
+        return read_source([_SAMPLE / f"{split}.txt" for split in SPLITS], options)
     if corpus in DOWNLOADS:
-        return read_source(*fetch(corpus))
+        return read_source(fetch(corpus), options)
     raise UserError("the custom corpus needs a path: set DIALOG_DATA to your file, folder or zip")
 
 

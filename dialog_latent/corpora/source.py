@@ -11,6 +11,7 @@ from dialog_latent.corpora.dialog import Dialog, pairs
 from dialog_latent.corpora.files import File, Loader
 from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.detect import read_file
+from dialog_latent.corpora.options import ReadOptions
 from dialog_latent.corpora.overlap import transcriptions
 from dialog_latent.errors import UserError
 
@@ -35,11 +36,13 @@ _parsed: dict[bytes, Source] = {}
 """The last few sources, by a digest of their files' names and contents."""
 
 
-def read_source(*paths: Path) -> Source:
+def read_source(paths: Sequence[Path], options: ReadOptions) -> Source:
     loader = Loader()
     files = [file for path in paths for file in loader.load(path)]
     name = ", ".join(map(str, paths))
-    digest = hashlib.sha256(repr((name, loader.skipped, [file.name for file in files])).encode())
+    digest = hashlib.sha256(
+        repr((name, options, loader.skipped, [file.name for file in files])).encode()
+    )
     for file in files:
         digest.update(hashlib.sha256(file.data).digest())
     key = digest.digest()
