@@ -43,13 +43,16 @@ class Conditions(NamedTuple):
     knowledge: tuple[Fact, ...] = ()
 
 
+NO_CONDITIONS = Conditions()
+
+
 @dataclass(frozen=True, slots=True)
 class Pair:
     context: tuple[Turn, ...]
     """Oldest first; the last turn is the query."""
     references: tuple[Turn, ...]
     """The true reply first, then any others."""
-    conditions: Conditions = Conditions()
+    conditions: Conditions = NO_CONDITIONS
 
     def __iter__(self) -> Iterator[tuple[Turn, ...]]:
         return iter((self.context, self.references))
