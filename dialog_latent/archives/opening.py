@@ -12,6 +12,7 @@ from allennlp.models.archival import Archive, load_archive
 from dialog_latent.archives.assets import Assets
 from dialog_latent.archives.config import confine_configs
 from dialog_latent.archives.members import extract
+from dialog_latent.archives.migrations import migrate
 from dialog_latent.archives.weights import check_weights
 from dialog_latent.errors import UserError
 
@@ -38,6 +39,7 @@ def unpacked(path: str | Path) -> Iterator[Path]:
                 if not (folder / required).is_file():
                     raise UserError(f"it has no {required}")
             check_weights(folder / "weights.th")
+            migrate(folder)
             confine_configs(folder)
         yield folder
 
