@@ -1,13 +1,19 @@
-"""Which fast paths this machine and this torch can take."""
+"""Which devices and fast paths this machine and this torch can use."""
 
 import ctypes
 import functools
+import logging
 import os
 import platform
+import warnings
 
 import torch
 
 from dialog_latent.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+_TORCH_BUILDS = "https://pytorch.org/get-started/"
 
 
 def _cpu_has(feature: str) -> bool:
@@ -25,7 +31,7 @@ def _may_lower_precision() -> bool:
 def training_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 where the hardware multiplies it natively; emulating it is slower than float32."""
     if device.type == "cuda":
-        native = torch.cuda.get_device_capability(device)[0] >= 8 and torch.__version__ >= "2.1"
+        native = torch.cuda.get_device_capability(device)[0] >= 8
     else:
         native = _cpu_has("avx512_bf16")
     return torch.bfloat16 if native and _may_lower_precision() else torch.float32
@@ -58,5 +64,50 @@ def tune_memory() -> None:
         libc.mallopt(mmap_threshold, 1 << 28)
 
 
-def default_cuda_device() -> int:
-    return 0 if torch.cuda.is_available() else -1
+def resolve_cuda_device(requested: int | None = None) -> int:
+    """The device for a `--cuda-device` value: a GPU's number, or -1 for the CPU.
+
+    None asks for the first GPU, if there is one. A GPU that torch cannot use gives way to the CPU.
+    """
+    if requested == -1:
+        return -1
+    count = torch.cuda.device_count()
+    if requested is not None and not 0 <= requested < count:
+        raise UserError(
+            f"there is no CUDA device {requested}: torch {torch.__version__} finds {count}. "
+            "Give -1 for the CPU"
+        )
+    device = requested or 0
+    return device if count and _gpu_works(device) else -1
+
+
+@functools.cache
+def _gpu_works(device: int) -> bool:
+    """torch also counts the GPUs that it cannot use, so this runs a kernel."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # torch says the same in a dozen lines.
+            torch.ones(1, device=f"cuda:{device}").add(1).item()
+    except RuntimeError as error:
+        logger.warning("Running on the CPU: %s", _diagnosis(device, str(error)))
+        return False
+    return True
+
+
+def _diagnosis(device: int, error: str) -> str:
+    if "driver" in error and ("too old" in error or "insufficient" in error):
+        return (
+            f"the NVIDIA driver is too old for torch {torch.__version__}. Update the driver, or "
+            f"install a torch built for the CUDA version that nvidia-smi shows: {_TORCH_BUILDS}"
+        )
+    if "no kernel image" in error:
+        major, minor = torch.cuda.get_device_capability(device)
+        return (
+            f"torch {torch.__version__} has no kernels for GPU {device}. Install a torch built "
+            f"for compute capability {major}.{minor}: {_TORCH_BUILDS}"
+        )
+    cause = error.partition("\n")[0]
+    return f"GPU {device} cannot be used ({cause}). Check nvidia-smi, or choose another device"
+
+
+default_cuda_device = resolve_cuda_device
