@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin
 
 from dialog_latent.errors import UserError
+from dialog_latent.files import atomic, read_json
 
 FORMAT = "dialog_latent record 1"
 MAX_LENGTH = 40
@@ -28,9 +29,14 @@ class Record:
     curves: dict[str, list[list[float]]] = field(default_factory=dict)
     """[epoch, value] points, by AllenNLP's `training_*` and `validation_*` keys."""
     training_seconds: float | None = None
+    """Of the model itself, or of its second stage."""
+    stage_one_seconds: float | None = None
+    """0 for a model of one stage, and None if it is not known."""
     hardware: str | None = None
     stopped_early: bool = False
     """Training was stopped before it converged."""
+    system: str | None = None
+    """Runs that name one system differ only in their training seed, and share a row."""
 
     def save(self, path: Path) -> None:
         content = asdict(self)
@@ -41,11 +47,12 @@ class Record:
             for name, value in {"format": FORMAT, **content}.items()
         ]
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        with atomic(path) as partial:
+            partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> "Record":
-        content = read_json(path)
+        content = read_object(path)
         if content.get("format") != FORMAT:
             raise UserError(
                 f"{path}: not a record from `score --record`; a replies file's name ends in .jsonl"
@@ -58,12 +65,13 @@ class Record:
         points = [point for curve in record.curves.values() for point in curve]
         if any(len(pair) != 2 for pair in [*record.intervals.values(), *points]):
             raise UserError(f"{path}: intervals and the points of curves must be pairs of numbers")
+        record.curves = measured(record.curves)
         return record
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_object(path: Path) -> dict[str, Any]:
     try:
-        content = json.loads(path.read_bytes())
+        content = read_json(path)
     except json.JSONDecodeError as error:
         hint = "; a replies file's name ends in .jsonl" if error.msg == "Extra data" else ""
         raise UserError(
@@ -74,6 +82,15 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected one JSON object")
     return content
+
+
+def measured(curves: dict[str, list[list[float]]]) -> dict[str, list[list[float]]]:
+    """Without the losses that are 0 throughout: AllenNLP writes that for a model that has none."""
+    return {
+        key: points
+        for key, points in curves.items()
+        if not key.endswith("_loss") or any(value for _, value in points)
+    }
 
 
 def _is(value: Any, kind: Any) -> bool:

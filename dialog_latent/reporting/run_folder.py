@@ -1,17 +1,15 @@
-"""What training leaves in a run folder, read without AllenNLP."""
+"""What training leaves in a run folder."""
 
 import math
 import re
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from dialog_latent.archives.assets import Assets
-from dialog_latent.archives.members import extract
 from dialog_latent.errors import UserError
-from dialog_latent.reporting.record import read_json
+from dialog_latent.reporting.record import measured, read_object
 from dialog_latent.scoring.ngrams.model import NgramModel
 
 REPLIES = "replies.jsonl"
@@ -37,36 +35,48 @@ def curves(folder: Path) -> dict[str, list[list[float]]]:
     points = defaultdict(list)
     for path in folder.glob("metrics_epoch_*.json"):
         epoch = path.stem.rpartition("_")[2]
-        for key, value in read_json(path).items() if epoch.isdigit() else ():
+        for key, value in read_object(path).items() if epoch.isdigit() else ():
             if _CURVE.fullmatch(key) and isinstance(value, int | float) and math.isfinite(value):
                 points[key].append([int(epoch), float(f"{value:.4g}")])
-    return {key: _thin(sorted(points[key]), MAX_POINTS // len(points)) for key in sorted(points)}
+    kept = measured(points)
+    return {key: _thin(sorted(kept[key]), MAX_POINTS // len(kept)) for key in sorted(kept)}
 
 
 def training_seconds(folder: Path) -> float | None:
     path = folder / "metrics.json"
-    duration = read_json(path).get("training_duration") if path.is_file() else None
+    duration = read_object(path).get("training_duration") if path.is_file() else None
     if not (match := _DURATION.fullmatch(str(duration))):
         return None
     days, hours, minutes, seconds = map(float, match.groups(0))
     return round(((days * 24 + hours) * 60 + minutes) * 60 + seconds, 1)
 
 
+def stage_one_seconds(folder: Path) -> float | None:
+    """0 for a model of one stage. None if its first stage's folder is not to be found."""
+    if (folder / "stage1").is_dir() and (folder / "stage2").is_dir():
+        return training_seconds(folder / "stage1")
+    if not (folder / "config.json").is_file():
+        return None
+    model = read_object(folder / "config.json").get("model")
+    stage_one = model.get("pretrained_file") if isinstance(model, dict) else None
+    if stage_one is None:
+        return 0
+    path = Path(str(stage_one))
+    return training_seconds(path if path.is_dir() else path.parent)
+
+
 def language_model(folder: Path, cleaning: str) -> NgramModel | None:
     """The archive's n-gram model, if it has one for this cleaning."""
-    path = folder / "model.tar.gz"
-    if not path.is_file():
+    if not (folder / "model.tar.gz").is_file():
         return None
-    with tempfile.TemporaryDirectory() as name:
-        assets = Assets(name)
+    from dialog_latent.archives.opening import unpacked
+
+    with unpacked(folder) as files:
+        assets = Assets(files)
         try:
-            extract(path, Path(name))
-            suits = assets.exist() and assets.manifest().cleaning == cleaning
-            return assets.language_model if suits else None
+            return assets.language_model if assets.manifest().cleaning == cleaning else None
         except FileNotFoundError:  # Stage 1 keeps none.
             return None
-        except (ValueError, LookupError, TypeError) as error:
-            raise UserError(f"{path}: not a complete model archive: {error}") from error
 
 
 def _thin(points: list[list[float]], limit: int) -> list[list[float]]:
