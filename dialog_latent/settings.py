@@ -15,10 +15,13 @@ DEFAULTS = {
     "DIALOG_VAE": "runs/vae/model.tar.gz",
     "DIALOG_SIZE": "",  # small for the sample, else large
 }
+VAE_IS_DEFAULT = "_DIALOG_VAE_IS_DEFAULT"
 
 
 def supply_defaults() -> None:
     """Jsonnet has no optional variables, so every one must be set before a config is read."""
+    if "DIALOG_VAE" not in os.environ:  # In the environment, for distributed workers to see.
+        os.environ[VAE_IS_DEFAULT] = "1"
     for name, default in DEFAULTS.items():
         os.environ.setdefault(name, default)
 

@@ -1,1 +1,1 @@
-"""Loaders, optimizers, checkpoints and callbacks."""
+"""The trainer, with its loader, optimizer, checkpoints and archives."""

@@ -1,6 +1,7 @@
 """Batches that are cheap to make and the same after a restart."""
 
 import math
+import time
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -45,6 +46,8 @@ class DialogLoader(DataLoader):
         group_by_dialog: bool = False,
         players: list[str] | None = None,
     ) -> None:
+        self.created = time.monotonic()
+        """Reading the data is the first thing that a run does, so its clock starts here."""
         if batch_size < 1:
             raise UserError(f"batch_size must be at least 1, not {batch_size}")
         instances = list(reader.read(data_path))
@@ -61,10 +64,23 @@ class DialogLoader(DataLoader):
         self._lengths = np.array([len(f) for f in self.fields]) if group_by_length else None
         self._dialogs = _dialog_numbers(self.fields) if group_by_dialog else None
         self._turns = [{"player": player} for player in players] if players else [{}]
+        self._per_turn = 1
         self._seed = torch.initial_seed()
         self._epoch = 0
         self._is_cut_short = False
         self._cuts = self._plan_cuts()
+
+    @property
+    def turns_per_round(self) -> int:
+        return len(self._turns)
+
+    def accumulate(self, batches: int) -> None:
+        """Gives each player this many batches in a row, so that no update mixes two players."""
+        if not isinstance(batches, int) or batches < 1:
+            raise UserError(f"num_gradient_accumulation_steps must be at least 1, not {batches!r}")
+        if len(self._turns) > 1:
+            self._per_turn = batches
+            self._cuts = self._plan_cuts()
 
     def _plan_cuts(self) -> np.ndarray:
         """Where an epoch's order is cut into batches, equally many for each worker.
@@ -75,8 +91,11 @@ class DialogLoader(DataLoader):
         if self._lengths is not None:  # The longest sentences would set the peak of memory.
             most = max(1, min(self._batch_size, count / self._workers) / 8)
             costs = (np.sort(self._lengths) / _LONG_SENTENCE).clip(1, most)
-        each = math.ceil(costs.sum() / (self._batch_size * self._workers))
-        batches = min(each, count // (2 * self._workers)) * self._workers
+        together = self._workers * self._per_turn
+        if self._per_turn > 1 and count < 2 * together:
+            raise UserError(f"{count} instances are too few to accumulate {together} batches")
+        updates = math.ceil(costs.sum() / (self._batch_size * together))
+        batches = min(updates, count // (2 * together)) * together
         return np.searchsorted(
             costs.cumsum(), costs.sum() * np.arange(1, batches) / batches, "right"
         )
@@ -104,17 +123,21 @@ class DialogLoader(DataLoader):
         batches = np.split(order, self._cuts)
         seeds = random.integers(1 << 62, size=(len(batches), len(self._turns))).tolist()
         # Workers take neighbouring batches, which are equally long.
-        for number in (
-            random.permutation(len(batches) // self._workers) * self._workers + self._rank
-        ):
-            fields = [self.fields[index] for index in batches[number].tolist()]
-            for turn, seed in zip(self._turns, seeds[number], strict=True):
-                torch.default_generator.manual_seed(seed)
-                if torch.cuda.is_initialized():
-                    torch.cuda.manual_seed(seed)
-                yield {self._key: fields, **turn}
+        own = random.permutation(len(batches) // self._workers) * self._workers + self._rank
+        for numbers in own.reshape(-1, self._per_turn).tolist():
+            fields = [[self.fields[index] for index in batches[n].tolist()] for n in numbers]
+            for place, turn in enumerate(self._turns):
+                for number, batch in zip(numbers, fields, strict=True):
+                    torch.default_generator.manual_seed(seeds[number][place])
+                    if torch.cuda.is_initialized():
+                        torch.cuda.manual_seed(seeds[number][place])
+                    yield {self._key: batch, **turn}
             if self._is_cut_short:
                 return
+
+    def set_epoch(self, epoch: int) -> None:
+        """The next pass will be this epoch's, counted from 0."""
+        self._epoch = epoch
 
     def end_epoch(self) -> None:
         """Makes the current batch this epoch's last, once every player has had it."""

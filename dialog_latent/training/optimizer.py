@@ -24,8 +24,5 @@ class FusedAdam(Optimizer, torch.optim.AdamW):
             lr=lr,
             betas=betas,
             weight_decay=weight_decay,
-            **({"fused": True} if torch.__version__ >= "2.4" else {}),
+            fused=True,
         )
-
-    def zero_grad(self, set_to_none: bool = True) -> None:
-        super().zero_grad(set_to_none)  # Before torch 2 the default was to keep zeros.

@@ -10,7 +10,6 @@ from allennlp.data import DataLoader
 from allennlp.evaluation import SimpleEvaluator
 from allennlp.models.archival import Archive
 
-from dialog_latent.errors import UserError
 from dialog_latent.files import atomic
 from dialog_latent.training.evaluator import LinesSerializer, signed
 
@@ -24,17 +23,10 @@ def train_to_the_end(params: Params, folder: Path, title: str) -> Path:
         if folder.exists() and not recover:
             shutil.rmtree(folder)
         trainer = params.params["trainer"]
-        if "callbacks" in trainer:
+        if trainer.get("type") != "index":
             trainer["enable_default_callbacks"] = False
-            trainer["callbacks"].append({"type": "progress", "title": title})
-        try:
-            train_model(params, folder, recover=recover, return_model=False)
-        except ValueError as error:
-            if "nan loss" not in str(error):
-                raise
-            raise UserError(
-                f"training diverged: the loss is NaN. The last good checkpoint is still in {folder}"
-            ) from error
+            trainer.setdefault("callbacks", []).append({"type": "progress", "title": title})
+        train_model(params, folder, recover=recover, return_model=False)
         finished.touch()
     for checkpoint in folder.glob("*.th"):
         checkpoint.unlink()

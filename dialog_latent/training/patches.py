@@ -1,0 +1,27 @@
+"""Two of AllenNLP's functions that have no extension point, replaced for its own commands too."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import _jsonnet
+import allennlp.commands.train
+import allennlp.common.params
+from allennlp.models.archival import archive_model
+
+from dialog_latent.archives.assets import Assets
+from dialog_latent.settings import config_folder
+from dialog_latent.training.packing import pack
+
+
+def _archive_model(serialization_dir: Any, weights: str = "best.th", **kwargs: Any) -> str:
+    if Assets(serialization_dir).exist():
+        return str(pack(Path(serialization_dir), weights))
+    return archive_model(serialization_dir, weights, **kwargs)
+
+
+allennlp.commands.train.archive_model = _archive_model  # type: ignore[assignment]
+# A config anywhere can import 'vae.jsonnet' or 'training_config/vae.jsonnet'.
+allennlp.common.params.evaluate_file = partial(
+    _jsonnet.evaluate_file, jpathdir=[str(config_folder()), str(config_folder().parent)]
+)
