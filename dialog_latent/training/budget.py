@@ -4,7 +4,8 @@ import time
 from typing import Any
 
 from allennlp.common.util import is_distributed
-from allennlp.nn.util import dist_reduce_max
+from allennlp.nn.util import dist_reduce
+from torch.distributed import ReduceOp
 
 from dialog_latent.errors import UserError
 
@@ -28,7 +29,7 @@ class Budget:
         """Reads the clock. Distributed workers must do so together, and get one reading."""
         self.spent = time.monotonic() - self._started
         if is_distributed():
-            self.spent = dist_reduce_max(self.spent)
+            self.spent = dist_reduce(self.spent, ReduceOp.MAX)
         return self.spent
 
     def end_start_up(self) -> None:

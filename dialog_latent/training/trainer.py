@@ -19,7 +19,7 @@ from allennlp.training.util import get_metrics
 
 from dialog_latent.errors import UserError
 from dialog_latent.files import write_json
-from dialog_latent.hardware import default_cuda_device
+from dialog_latent.hardware import resolve_cuda_device
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.training.budget import Budget
 from dialog_latent.training.callbacks import TimeLimit
@@ -66,8 +66,7 @@ class DialogTrainer(GradientDescentTrainer):
         loader.accumulate(keys.get("num_gradient_accumulation_steps", 1))
         if keys.pop("use_amp", False):
             logger.info("use_amp is not needed: the models use bfloat16 wherever it is native.")
-        if keys.get("cuda_device") is None:
-            keys["cuda_device"] = default_cuda_device()
+        keys["cuda_device"] = resolve_cuda_device(keys.get("cuda_device"))
         if keys.get("distributed"):
             # An idle player, or a softmax cluster that a batch lacks, gets no gradient.
             extras["ddp_accelerator"] = TorchDdpAccelerator(
