@@ -15,6 +15,7 @@ from dialog_latent.version import __version__
 
 COMMANDS = {
     "fit": "train both stages on a corpus, evaluate them and show replies",
+    "compare": "train several systems on one split, with several seeds, and compare them",
     "inspect": "show what a corpus holds and how its splits overlap",
     "score": "compute every metric for any system's replies",
     "report": "compare runs in a table and an HTML page",

@@ -72,7 +72,12 @@ class AtomicCheckpointer(Checkpointer):
         best, tracker = self._folder / BEST, state["metric_tracker"]
         is_best = tracker["best_epoch"] in (None, state["epochs_completed"] - 1)
         may_be_stale = "moving_average" not in state or not best.exists()
-        if is_best and may_be_stale and self._is_primary and not state["batches_in_epoch_completed"]:
+        if (
+            is_best
+            and may_be_stale
+            and self._is_primary
+            and not state["batches_in_epoch_completed"]
+        ):
             link_weights(self._model_state_path(state["epochs_completed"], 0), best)
         if (self._folder / FROZEN).exists():
             weights.update(torch.load(self._folder / FROZEN, map_location="cpu", mmap=True))

@@ -167,7 +167,9 @@ class DialogTrainer(GradientDescentTrainer):
             metrics = self._summary(metrics | latest | {"epoch": epoch})
             if self._primary:
                 write_json(self._best.with_name(f"metrics_epoch_{epoch}.json"), metrics)
-            for scheduler in filter(None, (self._learning_rate_scheduler, self._momentum_scheduler)):
+            for scheduler in filter(
+                None, (self._learning_rate_scheduler, self._momentum_scheduler)
+            ):
                 scheduler.step(score)
             for callback in self._callbacks:
                 callback.on_epoch(self, metrics=metrics, epoch=epoch, is_primary=self._primary)
