@@ -20,7 +20,7 @@ def _cpu_has(feature: str) -> bool:
     return bool(getattr(torch.cpu, f"_is_{feature}_supported", bool)())
 
 
-def _may_lower_precision() -> bool:
+def may_lower_precision() -> bool:
     precision = os.environ.get("DIALOG_PRECISION") or "auto"
     if precision not in ("auto", "float32"):
         raise UserError(f"DIALOG_PRECISION must be auto or float32, not {precision!r}")
@@ -34,7 +34,7 @@ def training_dtype(device: torch.device) -> torch.dtype:
         native = torch.cuda.get_device_capability(device)[0] >= 8
     else:
         native = _cpu_has("avx512_bf16")
-    return torch.bfloat16 if native and _may_lower_precision() else torch.float32
+    return torch.bfloat16 if native and may_lower_precision() else torch.float32
 
 
 @functools.cache
@@ -47,7 +47,7 @@ def has_onednn(device: torch.device) -> bool:
 @functools.cache
 def has_int8(device: torch.device) -> bool:
     """Whether int8 products are fast and exact. Without VNNI their sums can saturate."""
-    return has_onednn(device) and _cpu_has("vnni") and _may_lower_precision()
+    return has_onednn(device) and _cpu_has("vnni") and may_lower_precision()
 
 
 @functools.cache

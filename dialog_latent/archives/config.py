@@ -1,19 +1,19 @@
 """Keeps an archive's configs from running code, or reaching anything outside the archive.
 
-AllenNLP evaluates config.json as Jsonnet, which can import files, and takes a string with a dot
-for a class to import wherever it expects a component.
+AllenNLP evaluates config.json as Jsonnet, which can import files, so it is rewritten as plain JSON.
 """
 
 import json
 import logging
-import re
 from pathlib import Path
 from typing import Any
 
-from allennlp.common import Registrable
-from allennlp.data import DatasetReader
+from allennlp.data import DataLoader, DatasetReader
+from allennlp.evaluation import Evaluator
 from allennlp.models import Model
 
+from dialog_latent.archives.arguments import check_component
+from dialog_latent.archives.unpacking import config_files
 from dialog_latent.dataset_readers.dialog_reader import DialogReader
 from dialog_latent.errors import UserError
 from dialog_latent.files import read_json
@@ -21,27 +21,24 @@ from dialog_latent.models.dialog_model import DialogModel
 
 logger = logging.getLogger(__name__)
 
-_COMPONENTS: dict[str, tuple[type[Registrable], type]] = {
+_BUILT_SECTIONS: dict[str, tuple[type, type]] = {
     "model": (Model, DialogModel),
     "dataset_reader": (DatasetReader, DialogReader),
     "validation_dataset_reader": (DatasetReader, DialogReader),
+    "data_loader": (DataLoader, DataLoader),
+    "validation_data_loader": (DataLoader, DataLoader),
+    "evaluation": (Evaluator, Evaluator),
 }
-_BUILT_SECTIONS = (*_COMPONENTS, "data_loader", "validation_data_loader", "evaluation")
+"""Each one's registry, and the class that it must choose."""
 _FOR_TRAINING_ONLY = ("pretrained_file", "initializer", "regularizer")
 _SELF_CONTAINED_METRIC_OPTIONS = ("cleaning", "names", "bleu_order", "bleu_end_token")
-_WORD = re.compile(r"[\w+-]*")
-_OUTWARD_KEY = re.compile(
-    r"(.*_)?(file|path|dir|directory|folder|archive|url|kwargs)s?|.*_name|vocab|reader"
-)
 
 
 def confine_configs(folder: Path) -> None:
     """Rewrites the configs as plain JSON that names nothing outside `folder`, or refuses them."""
-    for path in filter(Path.is_file, (folder / "config.json", folder / "assets/stage_one.json")):
+    for path in config_files(folder):
         try:
             path.write_text(json.dumps(_confined(read_json(path)), allow_nan=False))
-        except json.JSONDecodeError as error:
-            raise UserError(f"{path}, line {error.lineno}: not plain JSON ({error.msg})") from error
         except UserError as error:
             raise UserError(f"{path}: {error}") from error
 
@@ -53,10 +50,12 @@ def _confined(config: Any) -> dict[str, Any]:
         _drop_outside_metrics(metrics)
     if vocabulary := config.get("vocabulary"):  # Its other keys say how it was first built.
         config["vocabulary"] = {k: v for k, v in vocabulary.items() if k.endswith("_token")}
-    for section in filter(config.get, _BUILT_SECTIONS):
-        config[section] = _inert(config[section], section)
-    for section in filter(config.get, _COMPONENTS):
-        _check_component(section, config[section].get("type"))
+    for section, (registry, required) in _BUILT_SECTIONS.items():
+        if config.get(section) is not None:
+            config[section] = _without_training_keys(config[section])
+            chosen = check_component(config[section], registry, section)
+            if not issubclass(chosen, required):
+                raise UserError(f"{section} is a {chosen.__name__}, not a {required.__name__}")
     return config
 
 
@@ -72,27 +71,10 @@ def _drop_outside_metrics(metrics: dict[str, Any]) -> None:
             )
 
 
-def _inert(value: Any, place: str) -> Any:
-    """The value without its training-only keys. All its strings must be single words."""
+def _without_training_keys(value: Any) -> Any:
     if isinstance(value, list):
-        return [_inert(each, place) for each in value]
+        return list(map(_without_training_keys, value))
     if isinstance(value, dict):
-        kept = {key: each for key, each in value.items() if key not in _FOR_TRAINING_ONLY}
-        for key, each in kept.items():
-            if _OUTWARD_KEY.fullmatch(key) and isinstance(each, str | list | dict):
-                raise UserError(f"{place}.{key} names something outside the archive")
-        return {key: _inert(each, f"{place}.{key}") for key, each in kept.items()}
-    if isinstance(value, str) and not _WORD.fullmatch(value):
-        raise UserError(f"{place} is {value!r:.80}, which could name code or a file outside it")
+        kept = value.keys() - _FOR_TRAINING_ONLY
+        return {key: _without_training_keys(each) for key, each in value.items() if key in kept}
     return value
-
-
-def _check_component(section: str, name: Any) -> None:
-    registry, base = _COMPONENTS[section]
-    if name not in registry.list_available():
-        raise UserError(
-            f"{section}.type {name!r} is unknown: upgrade dialog_latent, or import the package "
-            "that registers it"
-        )
-    if not issubclass(registry.resolve_class_name(name)[0], base):
-        raise UserError(f"{section}.type {name!r} is not a {base.__name__}")

@@ -1,4 +1,7 @@
-"""Unpacks plain files and folders, and nothing else. Python 3.10.0 has no extraction filters."""
+"""Unpacks plain files and folders, and nothing else.
+
+tarfile's `data` filter allows links and any size, and Debian 12's Python 3.11 lacks it.
+"""
 
 import gzip
 import shutil

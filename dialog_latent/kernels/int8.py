@@ -20,7 +20,7 @@ def is_available(device: torch.device) -> bool:
     return (
         device.type == "cpu"
         and "fbgemm" in torch.backends.quantized.supported_engines
-        and hardware._may_lower_precision()
+        and hardware.may_lower_precision()
     )
 
 

@@ -1,0 +1,1 @@
+"""The steps that bring an archive of format 1 up to date."""
