@@ -6,7 +6,7 @@ import torch
 from allennlp.training.metrics import Metric
 from torch import Tensor
 
-from dialog_latent.scoring.bleu import corpus_bleu
+from dialog_latent.scoring.metrics.bleu import corpus_bleu
 
 
 @Metric.register("active_units")

@@ -124,9 +124,10 @@ class Evaluator:
             for exchange in source.replies.exchanges
         ]
         exchanges = signature.in_canonical_order(exchanges, scorer.cleaning)
-        others = floors(exchanges, self._training_replies, self.seed) if self.with_floors else {}
-        # Only the random floor brings many new sentences, so only it is sampled for the encoder.
-        scores, *floor_scores = scorer.score_systems(exchanges, list(others.values()), sampled=[0])
+        others = {}
+        if self.with_floors:
+            others = floors(exchanges, self._training_replies, self.seed, scorer.language)
+        scores, *floor_scores = scorer.score_systems(exchanges, list(others.values()))
 
         references = scores.lengths["references"]
         record = Record(

@@ -1,19 +1,20 @@
 """Pretrained Hugging Face models as functions from texts to rows of numbers."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dialog_latent.errors import UserError
+from dialog_latent.scoring.metric import Unavailable
+from dialog_latent.scoring.sentences import Sentences
+from dialog_latent.text.cleaning import get_cleaning
+
 HUB_TIMEOUT_SECONDS = 4
 MAX_TOKENS = 256
-
-
-class Unavailable(Exception):
-    """A metric cannot be computed here. The message says why, and what would fix it."""
 
 
 def short_name(model: str | Path) -> str:
@@ -21,32 +22,54 @@ def short_name(model: str | Path) -> str:
     return Path(model).absolute().name
 
 
+def load_pretrained(name: str, auto_class: str, cuda_device: int | None = None) -> tuple[Any, Any]:
+    """The tokenizer and the model, in float32 on the device. A cached copy needs no network."""
+    from dialog_latent.hardware import resolve_cuda_device
+
+    device = resolve_cuda_device(cuda_device)
+    try:
+        tokenizer, model = _load(name, auto_class, local_files_only=True)
+    except Unavailable:
+        if Path(name).exists():
+            raise
+        _check_hub(name)
+        tokenizer, model = _load(name, auto_class, local_files_only=False)
+    return tokenizer, model.float().eval().to("cpu" if device < 0 else f"cuda:{device}")
+
+
+def _load(name: str, auto_class: str, **options: bool) -> tuple[Any, Any]:
+    try:
+        import transformers
+
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+        return tokenizer, getattr(transformers, auto_class).from_pretrained(name, **options)
+    except Exception as error:  # What a failed load raises depends on the library's version.
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise Unavailable(f"cannot load {short_name(name)}: {cause}") from error
+
+
+class RowLookup:
+    """Runs a model once on each distinct cleaned text. An empty text gives zeros."""
+
+    def __init__(self, model: Callable[[Sequence[str]], np.ndarray], cleaning: str) -> None:
+        self.model, self.detokenize = model, get_cleaning(cleaning).detokenize
+        self.outputs = {"": np.zeros_like(model(["."])[0])}
+
+    def __call__(self, sentences: Sentences, rows: np.ndarray) -> np.ndarray:
+        texts = {row: self.detokenize(sentences.tokens(row)) for row in set(rows.tolist())}
+        if new := list(set(texts.values()) - self.outputs.keys()):
+            self.outputs.update(zip(new, self.model(new), strict=True))
+        return np.array([self.outputs[texts[row]] for row in rows.tolist()], float)
+
+
 class _Pretrained:
     auto_class: str
     tokens_per_batch: int
 
-    def __init__(self, name: str) -> None:
-        try:
-            self._load(name, local_files_only=True)
-        except Unavailable:
-            if Path(name).exists():
-                raise
-            _check_hub(name)
-            self._load(name, local_files_only=False)
-
-    def _load(self, name: str, local_files_only: bool) -> None:
-        try:
-            import torch
-            import transformers
-
-            options = {"local_files_only": local_files_only}
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-            model = getattr(transformers, self.auto_class).from_pretrained(name, **options)
-        except Exception as error:  # What a failed load raises depends on the library's version.
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise Unavailable(f"cannot load {short_name(name)}: {cause}") from error
-        self.model = model.float().eval().to("cuda" if torch.cuda.is_available() else "cpu")
-        self.max_tokens = min(MAX_TOKENS, getattr(model.config, "max_position_embeddings", 10**9))
+    def __init__(self, name: str, cuda_device: int | None = None) -> None:
+        self.tokenizer, self.model = load_pretrained(name, self.auto_class, cuda_device)
+        positions = getattr(self.model.config, "max_position_embeddings", MAX_TOKENS)
+        self.max_tokens = min(MAX_TOKENS, positions)
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         import torch
@@ -102,16 +125,39 @@ class CausalLanguageModel(_Pretrained):
     auto_class = "AutoModelForCausalLM"
     tokens_per_batch = 512
 
-    def _tokenize(self, texts: list[str]) -> list[list[int]]:
-        starts = [
-            i for i in (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id) if i is not None
-        ]
-        if not starts:
-            raise Unavailable(
-                f"{short_name(self.model.name_or_path)} is not a causal language model"
+    def __init__(self, name: str, cuda_device: int | None = None) -> None:
+        super().__init__(name, cuda_device)
+        starts = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id)
+        self.start: Any = next((token for token in starts if token is not None), None)
+        if self.start is None or self._is_half() or self._looks_ahead():
+            raise UserError(
+                f"{short_name(name)} is not a causal language model, so it gives no perplexity: "
+                "name one that reads from left to right, such as distilbert/distilgpt2"
             )
+
+    def _is_half(self) -> bool:
+        """Whether it is the decoder of a model such as BART, opened without its encoder."""
+        saved_as = self.model.config.architectures or []
+        return (
+            hasattr(self.model.config, "encoder_layers")
+            and type(self.model).__name__ not in saved_as
+        )
+
+    def _looks_ahead(self) -> bool:
+        """transformers opens a masked model as a causal one too, so only a trial tells."""
+        import torch
+
+        token_ids = torch.tensor([[self.start, 3, 4], [self.start, 5, 6]], device=self.model.device)
+        with torch.no_grad():
+            first, second = (
+                self.model(input_ids=row[None], attention_mask=torch.ones_like(row[None])).logits
+                for row in token_ids
+            )
+        return bool((first - second)[0, 0].abs().max() > 1e-5 * first[0, 0].abs().max())
+
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
         encoded = self.tokenizer(texts, add_special_tokens=False)["input_ids"]
-        return [[starts[0], *ids][: self.max_tokens] for ids in encoded]
+        return [[self.start, *ids][: self.max_tokens] for ids in encoded]
 
     def _forward(self, token_ids: Any) -> Any:
         import torch

@@ -18,7 +18,7 @@ Responses = Sequence[Sequence[str]]
 
 
 class Groups:
-    """One or more sentences for each context, stored flat."""
+    """Each context's sentences, stored flat. Sums and means need one or more for each."""
 
     def __init__(self, rows: np.ndarray, sizes: np.ndarray) -> None:
         self.rows = rows
@@ -29,6 +29,9 @@ class Groups:
     def first(self) -> "Groups":
         return Groups(self.rows[self.starts], np.ones_like(self.sizes))
 
+    def select(self, contexts: np.ndarray) -> "Groups":
+        return Groups(self.rows[np.isin(self.contexts, contexts)], self.sizes[contexts])
+
     def sum(self, values: np.ndarray) -> np.ndarray:
         """From one value for each sentence to one for each context."""
         return np.add.reduceat(values.astype(float), self.starts)
@@ -36,10 +39,10 @@ class Groups:
     def mean(self, values: np.ndarray) -> np.ndarray:
         return self.sum(values) / self.sizes
 
-    def overall_mean(self, values: np.ndarray, where: np.ndarray | bool = True) -> Statistic:
-        """The mean over all sentences, or over those selected by `where`."""
-        where = np.broadcast_to(where, values.shape)
-        return ratio(self.sum(np.where(where, values, 0)), self.sum(where))
+    def overall_mean(self, values: np.ndarray) -> Statistic:
+        """The mean over all sentences whose value is not NaN."""
+        known = ~np.isnan(values)
+        return ratio(self.sum(np.where(known, values, 0)), self.sum(known))
 
     @cached_property
     def averager(self) -> csr_matrix:
@@ -50,6 +53,10 @@ class Groups:
 
 @dataclass(frozen=True)
 class ReplySet:
+    """What a metric is given: the text as written, and its cleaned tokens in `sentences`."""
+
+    exchanges: Sequence[Exchange]
+    """Each has one or more responses, and no reference without tokens."""
     sentences: Sentences
     queries: np.ndarray
     references: Groups
@@ -88,26 +95,43 @@ class ReplySet:
         self._matches[n] = result
         return result
 
+    def best_of_each_reply(self, scores: np.ndarray) -> np.ndarray:
+        """From pairs to replies: the score with the best reference."""
+        return _best(self.replies, self.pairs[0], scores)
+
     def best_reference(self, scores: np.ndarray) -> np.ndarray:
         """From pairs to contexts: the mean over replies of each one's best score."""
-        return _mean_of_best(self.replies, self.pairs[0], scores)
+        return self.replies.mean(self.best_of_each_reply(scores))
 
     def best_reply(self, scores: np.ndarray) -> np.ndarray:
         """From pairs to contexts: the mean over references of each one's best score."""
-        return _mean_of_best(self.references, self.pairs[1], scores)
+        return self.references.mean(_best(self.references, self.pairs[1], scores))
 
     def lengths(self) -> dict[str, np.ndarray]:
         groups = {"replies": self.replies, "references": self.references}
         return {name: self.sentences.lengths[each.rows] for name, each in groups.items()}
 
     def first_replies(self) -> "ReplySet":
-        return replace(self, replies=self.replies.first())
+        exchanges = [each._replace(responses=each.responses[:1]) for each in self.exchanges]
+        return replace(self, exchanges=exchanges, replies=self.replies.first())
+
+    def select(self, contexts: np.ndarray) -> "ReplySet":
+        """Only these contexts, which must be in rising order."""
+        if len(contexts) == len(self.queries):
+            return self
+        return ReplySet(
+            [self.exchanges[index] for index in contexts],
+            self.sentences,
+            self.queries[contexts],
+            self.references.select(contexts),
+            self.replies.select(contexts),
+        )
 
 
-def _mean_of_best(groups: Groups, members: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _best(groups: Groups, members: np.ndarray, scores: np.ndarray) -> np.ndarray:
     best = np.full(len(groups.rows), -np.inf)
     np.maximum.at(best, members, scores)
-    return groups.mean(best)
+    return best
 
 
 def reply_sets(
@@ -117,17 +141,27 @@ def reply_sets(
 ) -> list[ReplySet]:
     """The exchanges' replies, then each other system's, over one table of the distinct texts.
 
-    A context with no reply counts as having one empty reply.
+    A context with no reply counts as having one empty reply. A reference without tokens is none.
     """
     rows: dict[str, int] = defaultdict(count().__next__)
 
     def groups(texts: Responses) -> Groups:
-        texts = [group or [""] for group in texts]
         flat = np.fromiter(map(rows.__getitem__, chain.from_iterable(texts)), np.int64)
         return Groups(flat, np.fromiter(map(len, texts), np.int64))
 
-    queries = groups([exchange.context[-1:] for exchange in exchanges]).rows
-    references = groups([exchange.references for exchange in exchanges])
-    systems = [groups(texts) for texts in ([each.responses for each in exchanges], *others)]
+    queries = groups([exchange.context[-1:] or [""] for exchange in exchanges]).rows
+    truths = [list(filter(tokenize, exchange.references)) for exchange in exchanges]
+    references = groups(truths)
+    systems = [
+        [
+            Exchange(exchange.context, truth, replies or [""], exchange.conditions)
+            for exchange, truth, replies in zip(exchanges, truths, system, strict=True)
+        ]
+        for system in ([exchange.responses for exchange in exchanges], *others)
+    ]
+    replies = [groups([exchange.responses for exchange in system]) for system in systems]
     sentences = Sentences(map(tokenize, rows))
-    return [ReplySet(sentences, queries, references, replies) for replies in systems]
+    return [
+        ReplySet(system, sentences, queries, references, own)
+        for system, own in zip(systems, replies, strict=True)
+    ]

@@ -36,7 +36,15 @@ class Sentences:
         return len(self.lengths)
 
     def __iter__(self) -> Iterator[list[str]]:
-        return ([self.words[i] for i in self.word_ids(row).tolist()] for row in range(len(self)))
+        return map(self.tokens, range(len(self)))
+
+    def tokens(self, row: int) -> list[str]:
+        return [self.words[i] for i in self.word_ids(row).tolist()]
+
+    @cached_property
+    def id_lists(self) -> list[list[int]]:
+        ids, starts, lengths = (each.tolist() for each in (self.ids, self.starts, self.lengths))
+        return [ids[start : start + length] for start, length in zip(starts, lengths, strict=True)]
 
     def word_ids(self, row: int) -> np.ndarray:
         return self.ids[self.starts[row] : self.starts[row] + self.lengths[row]]

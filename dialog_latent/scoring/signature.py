@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from dialog_latent.scoring.exchange import Exchange
-from dialog_latent.scoring.pretrained import short_name
-from dialog_latent.scoring.scorer import DEFAULT_PRETRAINED_LM, Scorer
+from dialog_latent.scoring.metric import Sample
+from dialog_latent.scoring.scorer import Scorer
 from dialog_latent.text.cleaning import get_cleaning
 from dialog_latent.version import __version__
 
@@ -22,28 +22,18 @@ def signature(
     settings: Mapping[str, Any] | None = None,
     computed: Collection[str] | None = None,
 ) -> str:
-    """`name:value` fields joined by `|`. A model is named only if a `computed` metric used it."""
-    keys = scorer.keys if computed is None else computed
-    counts = {max(len(exchange.responses), 1) for exchange in exchanges} or {0}
-    end = "+end" if scorer.bleu_end_token else ""
+    """`name:value` fields joined by `|`. A metric has its part only if it was `computed`."""
+    keys = set(scorer.keys if computed is None else computed)
     fields = {
         "data": data_digest(exchanges, scorer.cleaning),
         "contexts": len(exchanges),
-        "replies": min(counts) if len(counts) == 1 else f"{min(counts)}-{max(counts)}",
+        "replies": _reply_counts(exchanges, scorer.cleaning),
         "cleaning": scorer.cleaning,
-        "paper_bleu": f"{scorer.bleu_order}-gram{end}+method7",
-        "bleu": "4-gram+exp",
     }
-    if scorer.language_model and "ppl" in keys:
-        fields["ppl"] = scorer.language_model.signature
-    models = {
-        "relevance": scorer.encoder,
-        "lm_ppl": scorer.pretrained_lm or DEFAULT_PRETRAINED_LM,
-        "embedding": scorer.word_vectors,
-    }
-    for family, model in models.items():
-        if model and any(key.startswith(family) for key in keys):
-            fields[family] = short_name(model)
+    for name, metric, own_keys, sample in scorer.metrics(exchanges):
+        parts = [metric.signature, _sample(sample, exchanges)]
+        if any(parts) and keys.intersection(own_keys):
+            fields[name] = "+".join(filter(None, parts))
     for name in OF_THE_SYSTEM:
         value = (settings or {}).get(name)
         fields[name] = UNKNOWN if value is None else value
@@ -65,21 +55,48 @@ def differences(first: str, second: str) -> list[str]:
     return [
         name
         for name, value in ours.items()
-        if name not in OF_THE_SYSTEM and theirs.get(name, value) != value
+        if name not in (*OF_THE_SYSTEM, "version") and theirs.get(name, value) != value
     ]
 
 
 def in_canonical_order(exchanges: Sequence[Exchange], cleaning: str) -> list[Exchange]:
     """The same order for every system on the same test data, however its lines were ordered."""
-    return sorted(exchanges, key=lambda each: (_example(each, cleaning), list(each.responses)))
+
+    def place(exchange: Exchange) -> tuple[list[str], ...]:
+        if not exchange.context and not exchange.references:
+            return ()  # Only their order tells what such replies answer.
+        return _example(exchange, cleaning), list(exchange.context), list(exchange.responses)
+
+    return sorted(exchanges, key=place)
 
 
 def data_digest(exchanges: Sequence[Exchange], cleaning: str) -> str:
-    examples = sorted(_example(exchange, cleaning) for exchange in exchanges)
-    return hashlib.sha256(json.dumps(examples).encode()).hexdigest()[:10]
+    return _digest(sorted(_example(exchange, cleaning) for exchange in exchanges))
 
 
 def _example(exchange: Exchange, cleaning: str) -> list[str]:
     """What identifies a test example: its cleaned query and references, not earlier turns."""
     tokenize = get_cleaning(cleaning).tokenize
-    return [" ".join(tokenize(text)) for text in (*exchange.context[-1:], *exchange.references)]
+    texts = *(exchange.context[-1:] or [""]), *exchange.references
+    return [" ".join(tokenize(text)) for text in texts]
+
+
+def _reply_counts(exchanges: Sequence[Exchange], cleaning: str) -> str:
+    """Where the counts vary, a digest says which context has how many."""
+    counts = {max(len(each.responses), 1) for each in exchanges}
+    if len(counts) < 2:
+        return str(max(counts, default=0))
+    ordered = [max(len(each.responses), 1) for each in in_canonical_order(exchanges, cleaning)]
+    return f"{min(counts)}-{max(counts)}@{_digest(ordered)[:6]}"
+
+
+def _sample(sample: Sample | None, exchanges: Sequence[Exchange]) -> str | None:
+    if sample is not None and sample.contexts and sample.contexts < len(exchanges):
+        return f"first-of-{sample.contexts}"
+    if sample is not None and any(len(each.responses) > 1 for each in exchanges):
+        return "first"
+    return None
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:10]

@@ -1,14 +1,13 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import pytest
 
 from dialog_latent.commands.main import main
-from dialog_latent.scoring.ngrams.model import NgramModel
 
 ROOT = Path(__file__).parents[2]
 REPLIES = ROOT / "fixtures" / "scoring" / "replies.jsonl"
@@ -38,7 +37,7 @@ def test_another_systems_file(score):
     assert list(result["floors"]) == ["random_reference", "constant", "echoed", "shuffled"]
     assert "ppl" not in result
     assert list(result["missing"]) == ["ppl"]
-    assert "replies:1-3|cleaning:readable" in result["signature"]
+    assert re.search(r"replies:1-3@\w+\|cleaning:readable", result["signature"])
     assert "decoding:unknown|seed:unknown" in result["signature"]
 
 
@@ -59,15 +58,12 @@ def test_settings_give_the_cleaning_unless_it_is_overridden(score, tmp_path):
     assert "cleaning:wordpunct" in score(path, "--cleaning", "wordpunct")["signature"]
 
 
-def test_paired_test(score, tmp_path, capsys):
+def test_paired_test(score, tmp_path):
     perfect = [{**line, "responses": line["references"][:1]} for line in LINES[::-1]]
     path = write(tmp_path / "perfect.jsonl", perfect)
     test = score(path, "--against", REPLIES, "--max-responses", 1)["against"]["differences"]
     assert test["bleu_avg"]["difference"] > 0.5
     assert test["bleu_avg"]["p"] < 0.05
-
-    assert main(["score", str(path), "--against", str(REPLIES), *CHEAP]) == 1
-    assert "they differ in replies (1, 1-3)" in capsys.readouterr().err
 
 
 def test_a_run_folder_gives_a_small_record_without_text_or_paths(score, tmp_path):
@@ -79,11 +75,7 @@ def test_a_run_folder_gives_a_small_record_without_text_or_paths(score, tmp_path
         metrics = {f"validation_measure_{i}": 1 / (epoch + i + 3) for i in range(40)}
         extra = {"training_loss": float("nan"), "training_worker_0_memory_MB": 9, "epoch": epoch}
         write(folder / f"metrics_epoch_{epoch}.json", [{**metrics, **extra}])
-    NgramModel.train([["some", "tea"]]).save(tmp_path / "model")
-    with tarfile.open(folder / "model.tar.gz", "w:gz") as archive:
-        archive.add(tmp_path / "model", "assets/ngrams.npz")
-        manifest = {"format": 1, "corpus": "custom", "cleaning": "paper", "training_digest": ""}
-        archive.add(write(tmp_path / "m", [manifest]), "assets/manifest.json")
+    shutil.copy(ROOT / "fixtures/format1/archives/paper_vae_m.tar.gz", folder / "model.tar.gz")
 
     path = tmp_path / "records" / "run.json"
     result = score(folder, "--record", path, "--hardware", "2 cores")

@@ -1,4 +1,5 @@
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from dialog_latent.commands.main import main
 from dialog_latent.errors import UserError
 from dialog_latent.metrics import families
 from dialog_latent.metrics.reply_metrics import ReplyMetrics
-from dialog_latent.scoring import scorer
+from dialog_latent.scoring import pretrained, registry
+from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.replies_file import read_replies
 
@@ -21,7 +23,7 @@ CHEAP = ["paper_bleu", "bleu", "diversity", "ppl", "keyword_relevance", "echo"]
 
 @pytest.mark.parametrize("batch_size", [1, 3, 100])
 def test_equals_the_score_command_at_any_batch_size(batch_size, capsys, monkeypatch):
-    monkeypatch.delattr(scorer, "SentenceEncoder")
+    monkeypatch.delattr(pretrained, "load_pretrained")
     metric = ReplyMetrics("paper", NgramModel.from_arpa(ARPA), CHEAP)
     for start in reversed(range(0, len(EXCHANGES), batch_size)):
         metric(EXCHANGES[start : start + batch_size])
@@ -33,7 +35,7 @@ def test_equals_the_score_command_at_any_batch_size(batch_size, capsys, monkeypa
     options = ["--cleaning", "paper", "--ngram-model", ARPA, "--metrics", ",".join(CHEAP)]
     main(["score", REPLIES, "--json", *options])
     printed = json.loads(capsys.readouterr().out)
-    assert values == {key: value for key, value in printed.items() if key in scorer.KEYS}
+    assert values == {key: value for key, value in printed.items() if key in registry.columns()}
     assert metric.signature() == printed["signature"]
 
 
@@ -60,6 +62,18 @@ def test_built_from_a_config(config, key):
     metric = Metric.from_params(Params(config))
     metric(EXCHANGES)
     assert key in metric.get_metric(reset=True)
+
+
+def test_allennlps_own_metrics_are_fed_token_ids():
+    types = ["bleu", {"type": "rouge", "ngram_size": 1}, "sequence_accuracy", "unigram_recall"]
+    metric = ReplyMetrics(names=["asl"], allennlp_metrics=types)
+    for _ in range(2):
+        metric([Exchange(["?"], ["a b c d"], ["A b c d"]), Exchange(["!"], ["e f"], ["", "e"])])
+        metric([Exchange(["."], [], ["a"])])
+        values = metric.get_metric(reset=True)
+        assert values["BLEU"] == pytest.approx(math.exp(1 - 6 / 5) * (4 / 5) ** (1 / 4))
+        assert values["ROUGE-1_R"] == values["accuracy"] == 0.5
+        assert values["unigram_recall"] == 0.75
 
 
 def test_an_unknown_name_fails_at_once():

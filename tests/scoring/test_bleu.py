@@ -1,14 +1,16 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU
 
-from dialog_latent.scoring import bleu
 from dialog_latent.scoring.exchange import Exchange
-from dialog_latent.scoring.reply_set import reply_sets
+from dialog_latent.scoring.metrics import bleu
+from dialog_latent.scoring.reply_set import Groups, ReplySet, reply_sets
+from dialog_latent.scoring.sentences import Sentences
 
 CASES = Path(__file__).parents[2] / "fixtures" / "scoring" / "paper_bleu_nltk_3.4.5.tsv"
 sentences = st.lists(st.sampled_from("abc"), max_size=9).map(" ".join)
@@ -17,7 +19,11 @@ quick = settings(derandomize=True, deadline=None, max_examples=80)
 
 
 def reply_set(pairs):
-    return reply_sets([Exchange(["?"], [truth], [reply]) for truth, reply in pairs], str.split)[0]
+    """Built directly, since `reply_sets` leaves out empty references."""
+    sentences = Sentences(text.split() for pair in pairs for text in pair)
+    rows = np.arange(len(sentences) // 2)
+    ones = np.ones_like(rows)
+    return ReplySet([], sentences, rows, Groups(2 * rows, ones), Groups(2 * rows + 1, ones))
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +39,7 @@ def test_paper_bleu_equals_old_nltk(cases, order):
 
 def test_paper_bleu_with_an_end_token_equals_old_nltk(cases):
     replies = reply_set((case["reference"], case["reply"]) for case in cases)
-    scores = bleu.paper_bleu(replies, end_token=True)["paper_bleu_avg"].columns[0]
+    scores = bleu.PaperBleu(bleu_end_token=True).each_pair(replies)
     assert scores == pytest.approx([float(c["order_3_end"]) for c in cases], abs=1e-9, rel=0)
 
 
@@ -85,7 +91,9 @@ def test_avg_takes_each_replys_best_reference_and_max_each_references_best_reply
         Exchange(["?"], ["a b", "c d"], ["a b", "x", "y"]),
         Exchange(["?"], ["e f"], ["e f"]),
     ]
-    values = {k: v.value for k, v in bleu.bleu(reply_sets(exchanges, str.split)[0]).items()}
+    values = {
+        k: v.value for k, v in bleu.Bleu().measure(reply_sets(exchanges, str.split)[0]).items()
+    }
     average, best = (1 / 3 + 1) / 2, (1 / 2 + 1) / 2
     harmonic = 2 * average * best / (average + best)
     assert values == pytest.approx({"bleu_avg": average, "bleu_max": best, "bleu_hm": harmonic})

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dialog_latent.scoring.diversity import distinct
 from dialog_latent.scoring.exchange import Exchange
+from dialog_latent.scoring.metrics.diversity import distinct
 from dialog_latent.scoring.scorer import Scorer
 
 tokens = st.lists(st.sampled_from("abcd"), max_size=6)

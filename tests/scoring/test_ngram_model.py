@@ -78,7 +78,7 @@ def test_gzipped_arpa_with_spaces_and_windows_line_ends(tmp_path):
         ("hello", r"no \\1-grams"),
         ("\\1-grams:\n-1 a\n", "stops before"),
         ("\\1-grams:\n-1 a\nx b\n\\end\\", "line 3: expected a log probability"),
-        ("\\1-grams:\n-1 a\n\\2-grams:\n-1 a b\n\\end\\", "line 4: the lower orders lack"),
+        ("\\1-grams:\n-1 </s>\n\\2-grams:\n-1 a b\n\\end\\", "line 4: the lower orders lack"),
     ],
 )
 def test_bad_arpa_files(tmp_path, content, message):

@@ -66,7 +66,9 @@ def test_floors_embed_each_cleaned_text_once(encoder, monkeypatch):
         EXCHANGES, [shouted, *floors(EXCHANGES).values()]
     )
     assert len(seen) == len(set(seen))
-    assert ours.values == loud.values == scorer.score(EXCHANGES).values
+    assert ours.values == scorer.score(EXCHANGES).values
+    firsts = [each._replace(responses=each.responses[:1]) for each in EXCHANGES]
+    assert loud.values == scorer.score(firsts).values
     assert constant.values["relevance"] == pytest.approx(0, abs=1e-12)
 
 

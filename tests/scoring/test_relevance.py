@@ -7,7 +7,7 @@ from dialog_latent.corpora.corpus import read_split
 from dialog_latent.corpora.dialog import pairs
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.floors import CONSTANT_REPLY, floors
-from dialog_latent.scoring.relevance import relevance
+from dialog_latent.scoring.metrics.relevance import CosineGain
 from dialog_latent.scoring.reply_set import reply_sets
 from dialog_latent.scoring.scorer import Scorer
 
@@ -17,7 +17,8 @@ def honest():
     """Replies that hold a random third of their reference's words."""
     generator = random.Random(0)
     exchanges = []
-    for context, (reference,) in pairs(read_split("sample", None, "train")):
+    for pair in pairs(read_split("sample", None, "train")):
+        context, reference = pair.context, pair.references[0]
         words = reference.text.split()
         reply = " ".join(generator.sample(words, max(1, len(words) // 3)))
         exchanges.append(Exchange([context[-1].text], [reference.text], [reply]))
@@ -61,5 +62,15 @@ def test_relevance_is_own_cosine_minus_mean_cosine():
     table = vectors[[int(word) for (word,) in replies.sentences]]
 
     cosines = np.array([[(vectors[a] @ vectors[b].T).mean() for b, _ in layout] for _, a in layout])
-    measured = relevance(replies, table.__getitem__)["relevance"].value
-    assert measured == pytest.approx(cosines.diagonal().mean() - cosines.mean())
+
+    class Given(CosineGain):
+        columns = dict.fromkeys(["gain"])
+
+        def vectors(self, replies):
+            return table[replies.replies.rows], table[replies.references.rows]
+
+    expected = cosines.diagonal().mean() - cosines.mean()
+    assert Given().measure(replies)["gain"].value == pytest.approx(expected)
+    assert replies.replies.mean(Given().each_reply(replies)["gain"]).mean() == pytest.approx(
+        expected
+    )

@@ -6,12 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dialog_latent.errors import UserError
-from dialog_latent.scoring.exchange import Exchange
+from dialog_latent.scoring.exchange import CONDITIONS, Exchange
 from dialog_latent.scoring.replies_file import read_replies
 
 GOOD = {"context": "Hi.", "references": ["Hello."], "responses": ["Hey.", ""]}
 quick = settings(derandomize=True, deadline=None, max_examples=80)
 texts = st.lists(st.text(max_size=8), min_size=1, max_size=3)
+said = st.lists(st.text(max_size=8).filter(str.strip), max_size=3)
+conditions = st.dictionaries(st.sampled_from(CONDITIONS), texts, max_size=2)
 anything = st.recursive(
     st.none() | st.integers() | st.floats() | st.text(max_size=3),
     lambda inner: (
@@ -37,9 +39,9 @@ def read(tmp_path_factory):
 
 
 @quick
-@given(st.lists(st.builds(Exchange, texts, texts, texts), min_size=1, max_size=3))
+@given(st.lists(st.builds(Exchange, texts, said, texts, conditions), min_size=1, max_size=3))
 def test_any_text_is_read_back(read, exchanges):
-    assert read(*(each._asdict() for each in exchanges)).exchanges == exchanges
+    assert read(*(each.to_json() for each in exchanges)).exchanges == exchanges
 
 
 @quick
@@ -73,8 +75,9 @@ def test_settings_and_latents(read):
         ([GOOD], "one JSON object"),
         ({"context": "a", "references": "b", "response": "c"}, 'no "responses" among'),
         ({**GOOD, "responses": ["a", None]}, "list of strings"),
-        ({**GOOD, "references": []}, '"references" is empty'),
-        ({**GOOD, "context": []}, '"context" is empty'),
+        ({"context": "a", "Reference": "b", "responses": "c"}, 'no "references", but "Reference"'),
+        ({"query": "a", "responses": "c"}, 'no "context", but "query"'),
+        (b"Hello there.", "--responses"),
         ({**GOOD, "settings": {"cleaning": "tidy"}}, "unknown cleaning"),
         ({**GOOD, "latents": {"reference": [1], "responses": [[1, 2]]}}, '"latents"'),
     ],

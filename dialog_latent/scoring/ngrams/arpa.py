@@ -9,10 +9,10 @@ import numpy as np
 
 from dialog_latent.errors import UserError
 from dialog_latent.scoring.lines import numbered_lines
-from dialog_latent.scoring.ngrams.table import RESERVED, NgramTable
+from dialog_latent.scoring.ngrams.table import END, RESERVED, START, UNKNOWN, NgramTable
 
-UNLISTED_LOG_PROB = -100.0
-"""What KenLM gives unknown words when a model lists no `<unk>`."""
+_IMPOSSIBLE = -99.0
+"""How toolkits write a probability of zero."""
 
 
 class _Entry(NamedTuple):
@@ -24,9 +24,9 @@ class _Entry(NamedTuple):
 
 def read_arpa(path: str | Path) -> tuple[list[str], list[NgramTable]]:
     sections = _read_sections(path)
-    listed = {entry.words[0] for entry in sections[0]}
-    sections[0] += [_Entry(0, [w], UNLISTED_LOG_PROB, 0) for w in RESERVED if w not in listed]
-    words = [*RESERVED, *sorted(listed - set(RESERVED))]
+    _respell_reserved(sections)
+    _add_reserved(path, sections[0])
+    words = [*RESERVED, *sorted({entry.words[0] for entry in sections[0]} - set(RESERVED))]
     index = {word: i for i, word in enumerate(words)}
 
     tables: list[NgramTable] = []
@@ -45,6 +45,29 @@ def read_arpa(path: str | Path) -> tuple[list[str], list[NgramTable]]:
         numbers = np.array([entry[2:] for entry in entries], np.float32).reshape(-1, 2)[rows]
         tables.append(NgramTable(keys, numbers[:, 0].copy(), numbers[:, 1].copy()))
     return words, tables
+
+
+def _respell_reserved(sections: list[list[_Entry]]) -> None:
+    """Toolkits also write <UNK>, [unk], <S> and so on."""
+    listed = {entry.words[0] for entry in sections[0]}
+    spellings = {}
+    for reserved in set(RESERVED) - listed:
+        forms = (reserved, f"[{reserved[1:-1]}]")
+        if found := sorted(word for word in listed if word.lower() in forms):
+            spellings[found[0]] = reserved
+    for entries in sections if spellings else ():
+        for entry in entries:
+            entry.words[:] = [spellings.get(word, word) for word in entry.words]
+
+
+def _add_reserved(path: str | Path, unigrams: list[_Entry]) -> None:
+    """A model of a closed vocabulary gives an unknown word the chance of its rarest word."""
+    possible = {each.words[0]: each.log_prob for each in unigrams if each.log_prob > _IMPOSSIBLE}
+    if RESERVED[END] not in possible:
+        raise UserError(f"{path}: lists no </s>; train the model with sentence boundaries")
+    if RESERVED[UNKNOWN] not in possible:
+        unigrams.insert(0, _Entry(0, [RESERVED[UNKNOWN]], min(possible.values()), 0))
+    unigrams.append(_Entry(0, [RESERVED[START]], _IMPOSSIBLE, 0))  # The first of a word counts.
 
 
 def _read_sections(path: str | Path) -> list[list[_Entry]]:

@@ -20,7 +20,7 @@ class Difference(NamedTuple):
 
 def intervals(statistics: Mapping[str, Statistic], seed: int = 0) -> dict[str, list[float]]:
     """95% percentile intervals."""
-    samples = _resample(list(statistics.values()), seed)
+    samples = resample(list(statistics.values()), seed)
     return {
         key: _interval(values)
         for key, values in zip(statistics, samples, strict=True)
@@ -33,23 +33,27 @@ def paired_test(
 ) -> dict[str, Difference]:
     """Ours minus theirs, on the same resamples. Their contexts must be in the same order."""
     keys = [key for key in ours if key in theirs]
-    samples = _resample([system[key] for key in keys for system in (ours, theirs)], seed)
+    samples = resample([system[key] for key in keys for system in (ours, theirs)], seed)
     result = {}
     for key, our_values, their_values in zip(keys, samples[::2], samples[1::2], strict=True):
-        observed = ours[key].value - theirs[key].value
-        differences = our_values - their_values
-        differences = differences[np.isfinite(differences)]
-        if len(differences):
-            # Rounding noise between equal systems must not count as a difference.
-            extreme = np.count_nonzero(abs(differences - observed) >= abs(observed) - 1e-9)
-            low, high = _interval(differences)
-            result[key] = Difference(
-                observed, low, high, float(extreme + 1) / (len(differences) + 1)
-            )
+        if test := difference(ours[key].value - theirs[key].value, our_values, their_values):
+            result[key] = test
     return result
 
 
-def _resample(statistics: Sequence[Statistic], seed: int) -> list[np.ndarray]:
+def difference(observed: float, ours: np.ndarray, theirs: np.ndarray) -> Difference | None:
+    """From two systems' values on the same resamples; None if they have none."""
+    differences = ours - theirs
+    differences = differences[np.isfinite(differences)]
+    if not len(differences):
+        return None
+    # Rounding noise between equal systems must not count as a difference.
+    extreme = np.count_nonzero(abs(differences - observed) >= abs(observed) - 1e-9)
+    low, high = _interval(differences)
+    return Difference(observed, low, high, float(extreme + 1) / (len(differences) + 1))
+
+
+def resample(statistics: Sequence[Statistic], seed: int = 0) -> list[np.ndarray]:
     """Each statistic's value on each resample. One context alone says nothing about spread."""
     if not statistics or statistics[0].columns.shape[1] < 2:
         return [np.empty(0) for _ in statistics]

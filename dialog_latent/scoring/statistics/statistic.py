@@ -16,6 +16,12 @@ class Statistic(NamedTuple):
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.formula(*sums)
 
+    def placed(self, contexts: np.ndarray, count: int) -> "Statistic":
+        """The same statistic among `count` contexts, of which it covers the given ones."""
+        columns = np.zeros((len(self.columns), count))
+        columns[:, contexts] = self.columns
+        return Statistic(columns, self.formula)
+
     @property
     def value(self) -> float:
         """NaN if the metric has nothing to count."""

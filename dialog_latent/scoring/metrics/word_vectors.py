@@ -2,15 +2,49 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
 from dialog_latent.errors import UserError
 from dialog_latent.scoring.lines import numbered_lines
+from dialog_latent.scoring.metric import Column, ReplyMetric, ReplyScores, Unavailable
+from dialog_latent.scoring.pretrained import short_name
+from dialog_latent.scoring.registry import register
 from dialog_latent.scoring.reply_set import ReplySet
 from dialog_latent.scoring.statistics.statistic import Measures, divide, mean
 
-KEYS = ("embedding_average", "embedding_extrema", "embedding_greedy")
+
+@register("embedding")
+class EmbeddingSimilarity(ReplyMetric):
+    group = "Word vectors"
+    columns: ClassVar = {
+        f"embedding_{name}": Column(f"Embedding {name}", explanation, heading=name.title())
+        for name, explanation in {
+            "average": "The cosine of a reply's mean word vector with its best reference's.",
+            "extrema": "The cosine of a reply's extreme word vector values with a reference's.",
+            "greedy": "The mean cosine of each word with its closest word in the other sentence.",
+        }.items()
+    }
+    needs_references = True
+    added_by = "word_vectors"
+
+    def __init__(self, word_vectors: str | Path | None = None) -> None:
+        self.path = word_vectors
+        self.signature = short_name(word_vectors) if word_vectors else None
+        self._words: Sequence[str] | None = None
+
+    def each_reply(self, replies: ReplySet) -> ReplyScores:
+        if not self.path:
+            raise Unavailable("needs a word-vector file (--word-vectors)")
+        if self._words is not (words := replies.sentences.words):  # The floors share them.
+            self._vectors, self._words = read_word_vectors(self.path, words), words
+        scores = _each_pair(replies, self._vectors).T
+        return dict(zip(self.columns, map(replies.best_of_each_reply, scores), strict=True))
+
+    def measure(self, replies: ReplySet) -> Measures:
+        scores = self.each_reply(replies)
+        return {key: mean(replies.replies.mean(values)) for key, values in scores.items()}
 
 
 def read_word_vectors(path: str | Path, words: Sequence[str]) -> np.ndarray:
@@ -39,7 +73,7 @@ def read_word_vectors(path: str | Path, words: Sequence[str]) -> np.ndarray:
     return vectors
 
 
-def embedding_scores(replies: ReplySet, vectors: np.ndarray) -> Measures:
+def _each_pair(replies: ReplySet, vectors: np.ndarray) -> np.ndarray:
     """Words without a vector are skipped, and a sentence with no others scores 0."""
     sentences = replies.sentences
     known, units = np.count_nonzero(vectors, axis=1) > 0, _unit(vectors)
@@ -48,7 +82,7 @@ def embedding_scores(replies: ReplySet, vectors: np.ndarray) -> Measures:
         ids = sentences.word_ids(row)
         return ids[known[ids]]
 
-    scores = np.zeros((len(replies.pairs[0]), len(KEYS)))
+    scores = np.zeros((len(replies.pairs[0]), 3))
     for pair, rows in enumerate(zip(*replies.pair_rows, strict=True)):
         ours, theirs = map(words, rows)
         if len(ours) and len(theirs):
@@ -56,7 +90,7 @@ def embedding_scores(replies: ReplySet, vectors: np.ndarray) -> Measures:
             cosines = units[ours] @ units[theirs].T
             greedy = (cosines.max(axis=0).mean() + cosines.max(axis=1).mean()) / 2
             scores[pair] = average, extrema, greedy
-    return {key: mean(replies.best_reference(scores[:, i])) for i, key in enumerate(KEYS)}
+    return scores
 
 
 def _pooled(vectors: np.ndarray) -> np.ndarray:

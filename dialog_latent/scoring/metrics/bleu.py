@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from dialog_latent.errors import UserError
+from dialog_latent.scoring.metric import Column, ReplyMetric, ReplyScores
+from dialog_latent.scoring.registry import register
 from dialog_latent.scoring.reply_set import Groups, ReplySet
 from dialog_latent.scoring.sentences import Sentences, Tokens
 from dialog_latent.scoring.statistics.statistic import Measures, divide, harmonic_mean, mean
@@ -12,14 +15,63 @@ from dialog_latent.scoring.statistics.statistic import Measures, divide, harmoni
 ORDERS = (1, 2, 3, 4)
 
 
-def paper_bleu(replies: ReplySet, order: int = 3, end_token: bool = False) -> Measures:
-    if end_token:
-        replies = replace(replies, sentences=replies.sentences.with_end_token)
-    return _aggregate("paper_bleu", replies, paper_sentence_bleu(replies, order))
+class _SentenceBleu(ReplyMetric):
+    """Its three keys are the mean over replies, the best reply, and their harmonic mean."""
+
+    needs_references = True
+    by_default = True
+
+    def each_pair(self, replies: ReplySet) -> np.ndarray:
+        raise NotImplementedError
+
+    def each_reply(self, replies: ReplySet) -> ReplyScores:
+        average, *_ = self.columns
+        return {average: replies.best_of_each_reply(self.each_pair(replies))}
+
+    def measure(self, replies: ReplySet) -> Measures:
+        scores = self.each_pair(replies)
+        average, best = replies.best_reference(scores), replies.best_reply(scores)
+        statistics = mean(average), mean(best), harmonic_mean(average, best)
+        return dict(zip(self.columns, statistics, strict=True))
 
 
-def bleu(replies: ReplySet) -> Measures:
-    return _aggregate("bleu", replies, sentence_bleu(replies))
+def _columns(key: str, title: str, what: str) -> dict[str, Column]:
+    parts = {
+        "avg": ("avg", "Avg", "averaged over a context's replies"),
+        "max": ("max", "Max", "of the reply that is closest to each reference"),
+        "hm": ("HM", "HM", "as the harmonic mean of the average and the best reply"),
+    }
+    return {
+        f"{key}_{part}": Column(f"{title} {suffix}", f"{what}, {how}.", heading=heading)
+        for part, (suffix, heading, how) in parts.items()
+    }
+
+
+@register("paper_bleu")
+class PaperBleu(_SentenceBleu):
+    group = "Paper BLEU"
+    columns = _columns("paper_bleu", group, "The paper's smoothed BLEU, which rewards length")
+
+    def __init__(self, bleu_order: int = 3, bleu_end_token: bool = False) -> None:
+        if bleu_order not in ORDERS:
+            raise UserError(f"the order of paper BLEU must be 1 to 4, not {bleu_order}")
+        self.order, self.end_token = bleu_order, bleu_end_token
+        self.signature = f"{bleu_order}-gram{'+end' if bleu_end_token else ''}+method7"
+
+    def each_pair(self, replies: ReplySet) -> np.ndarray:
+        if self.end_token:
+            replies = replace(replies, sentences=replies.sentences.with_end_token)
+        return paper_sentence_bleu(replies, self.order)
+
+
+@register("bleu")
+class Bleu(_SentenceBleu):
+    group = "sacreBLEU"
+    columns = _columns("bleu", group, "sacreBLEU's sentence BLEU from 0 to 1")
+    signature = "4-gram+exp"
+
+    def each_pair(self, replies: ReplySet) -> np.ndarray:
+        return sentence_bleu(replies)
 
 
 def paper_sentence_bleu(replies: ReplySet, order: int = 3) -> np.ndarray:
@@ -66,7 +118,7 @@ def corpus_bleu(hypotheses: Sequence[Tokens], references: Sequence[Tokens]) -> f
     rows = np.arange(len(hypotheses))
     sizes = np.ones_like(rows)
     sentences = Sentences([*hypotheses, *references])
-    replies = ReplySet(sentences, rows, Groups(rows + len(rows), sizes), Groups(rows, sizes))
+    replies = ReplySet([], sentences, rows, Groups(rows + len(rows), sizes), Groups(rows, sizes))
     precisions = [divide(replies.matches(n).sum(), sentences.totals(n)[rows].sum()) for n in ORDERS]
     length, reference_length = _lengths(replies)
     penalty = _brevity_penalty(length.sum(), reference_length.sum())
@@ -80,12 +132,3 @@ def _lengths(replies: ReplySet) -> tuple[np.ndarray, np.ndarray]:
 
 def _brevity_penalty(length: np.ndarray, reference_length: np.ndarray) -> np.ndarray:
     return np.exp(np.minimum(0, 1 - reference_length / np.maximum(length, 1)))
-
-
-def _aggregate(name: str, replies: ReplySet, scores: np.ndarray) -> Measures:
-    average, best = replies.best_reference(scores), replies.best_reply(scores)
-    return {
-        f"{name}_avg": mean(average),
-        f"{name}_max": mean(best),
-        f"{name}_hm": harmonic_mean(average, best),
-    }
