@@ -2,7 +2,7 @@
 local corpus = import 'corpus.libsonnet';
 
 {
-  reader:: { type: corpus.name, unit: 'pairs', cleaning: 'readable' },
+  reader:: { type: corpus.name, unit: 'pairs', cleaning: 'readable' } + corpus.options,
   dataset_reader: $.reader,
   validation_dataset_reader: $.reader { held_out: true },
   train_data_path: corpus.path('train'),
@@ -13,9 +13,10 @@ local corpus = import 'corpus.libsonnet';
   validation_data_loader: { type: 'dialog', batch_size: 256 },
 
   trainer: {
+    type: 'dialog',
     optimizer: { type: 'fused_adam', lr: 1e-3 },
     checkpointer: { type: 'atomic', keep_most_recent_by_count: 1 },
-    callbacks: [{ type: 'dialog' }],
+    callbacks: [],
     run_confidence_checks: false,
   },
   evaluation: { type: 'dialog' },

@@ -4,16 +4,17 @@ None becomes a padded tensor. A batch is a list of them, which a model packs in 
 """
 
 import sys
-from collections.abc import Sequence
-from itertools import repeat
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 from allennlp.data import Field, Vocabulary
 
-from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN
+from dialog_latent.corpora.dialog import NO_CONDITIONS, Conditions, Pair, Turn
 from dialog_latent.scoring.exchange import Exchange
-from dialog_latent.text.cleaning import Cleaning
+from dialog_latent.text.placeholders import Placeholders
+from dialog_latent.text.tokenization import Tokenization
 
 MAX_TOKENS = 300
 """Models read this many tokens of a turn. References are always scored whole."""
@@ -38,31 +39,43 @@ class _UnpaddedField(Field):
 
 
 class Utterance(_UnpaddedField):
-    """One turn. Once indexed, `ids` are its word ids followed by `BOUNDARY`."""
+    """One turn. Once indexed, `ids` are the ids of its `units`, and the tokenization's `end`."""
 
-    __slots__ = ("_vocab", "ids", "text", "tokens", "was_cut")
+    __slots__ = ("_tokenization", "_vocab", "ids", "text", "units", "was_cut")
     ids: np.ndarray
 
-    def __init__(self, text: str, cleaning: Cleaning) -> None:
-        tokens = cleaning.tokenize(text)
+    def __init__(self, text: str, tokenization: Tokenization) -> None:
+        units = tokenization.split(text)
         self.text = text
-        self.tokens = tuple(map(sys.intern, tokens[:MAX_TOKENS]))
-        self.was_cut = len(tokens) > MAX_TOKENS
+        self.was_cut = len(units) > MAX_TOKENS
+        self.units = tuple(sys.intern(u) if type(u) is str else u for u in units[:MAX_TOKENS])
+        self._tokenization = tokenization
         self._vocab: Vocabulary | None = None
 
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        """Its words as metrics see them, whatever the model reads."""
+        tokenization = self._tokenization
+        return tuple(tokenization.cleaning.tokenize(tokenization.prepare(self.text))[:MAX_TOKENS])
+
+    def count_words(self) -> int:
+        """Of as much of the turn as its ids hold."""
+        if not self.was_cut:
+            return len(self.tokens)
+        tokenization = self._tokenization
+        return len(tokenization.cleaning.tokenize(tokenization.decode(self.ids[:-1].tolist())))
+
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
-        counts = counter["tokens"]
-        for token in self.tokens:
-            counts[token] += 1
+        self._tokenization.count(self.units, counter)
 
     def index(self, vocab: Vocabulary) -> None:
         if self._vocab is not vocab:  # Examples share their utterances.
-            find = vocab.get_token_to_index_vocabulary().get
-            self.ids = np.array([*map(find, self.tokens, repeat(UNKNOWN)), BOUNDARY], np.int64)
+            ids = self._tokenization.index(self.units, vocab)
+            self.ids = np.array([*ids, self._tokenization.end], np.int64)
             self._vocab = vocab
 
     def __len__(self) -> int:
-        return len(self.tokens)
+        return len(self.units)
 
     def __str__(self) -> str:
         return self.text
@@ -71,20 +84,31 @@ class Utterance(_UnpaddedField):
 class Example(_UnpaddedField):
     """A context, oldest turn first, and the replies that it really got, if they are known.
 
-    `own_turns` marks the turns spoken by whoever replies.
+    # Parameters
+
+    own_turns : Marks the turns spoken by whoever replies.
+    conditions : What else the reply may depend on.
+    source : The whole exchange as written. A model reads only its last turns, with placeholders.
+    placeholders : The conversation's, if the model has any.
     """
 
-    __slots__ = ("context", "own_turns", "references")
+    __slots__ = ("conditions", "context", "own_turns", "placeholders", "references", "source")
 
     def __init__(
         self,
         context: Sequence[Utterance],
         own_turns: Sequence[bool],
         references: Sequence[Utterance] = (),
+        conditions: Conditions = NO_CONDITIONS,
+        source: Pair | None = None,
+        placeholders: Placeholders | None = None,
     ) -> None:
         self.context = context
         self.own_turns = own_turns
         self.references = references
+        self.conditions = conditions
+        self.source = source
+        self.placeholders = placeholders
 
     @property
     def query(self) -> Utterance:
@@ -94,8 +118,25 @@ class Example(_UnpaddedField):
     def reply(self) -> Utterance:
         return self.references[0]
 
+    def with_reply(self, reply: Utterance) -> "Example":
+        return Example(
+            self.context, self.own_turns, [reply], self.conditions, self.source, self.placeholders
+        )
+
     def with_responses(self, responses: Sequence[str]) -> Exchange:
-        return Exchange(list(map(str, self.context)), list(map(str, self.references)), responses)
+        source = self.source or self
+        context = [turn.text for turn in source.context]
+        return Exchange(context, [turn.text for turn in source.references], responses)
+
+    def mask(self, reply: str) -> str:
+        """A possible reply, with the placeholders that it would have as the next turn."""
+        return deepcopy(self.placeholders).mask(reply) if self.placeholders else reply
+
+    def details(self) -> dict[str, str] | None:
+        """What each placeholder that a reply may use stands for. None if the model has none."""
+        if self.placeholders is None or self.source is None:
+            return None
+        return self.placeholders.values(_known_texts(self.source.context, self.source.conditions))
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
         # Earlier turns belong to earlier examples. Most turns count twice, as reply and as query.
@@ -113,14 +154,29 @@ class Example(_UnpaddedField):
         return " / ".join(utterance.text for utterance in self.context)
 
 
+def _known_texts(context: Sequence[Turn], conditions: Conditions) -> Iterator[str]:
+    yield from (turn.text for turn in context)
+    yield from (conditions.situation, *conditions.persona)
+    for fact in conditions.knowledge:
+        yield from [fact] if isinstance(fact, str) else (value for _, value in fact)
+
+
 class Passage(_UnpaddedField):
-    """Consecutive turns. `own_turns` marks those of one speaker."""
+    """Consecutive turns. `own_turns` marks those of one speaker, and `learned` those that a model
+    is to learn to write; the others it only reads. By default it learns all.
+    """
 
-    __slots__ = ("own_turns", "turns")
+    __slots__ = ("learned", "own_turns", "turns")
 
-    def __init__(self, turns: Sequence[Utterance], own_turns: Sequence[bool]) -> None:
+    def __init__(
+        self,
+        turns: Sequence[Utterance],
+        own_turns: Sequence[bool],
+        learned: Sequence[bool] | None = None,
+    ) -> None:
         self.turns = turns
         self.own_turns = own_turns
+        self.learned = [True] * len(turns) if learned is None else learned
 
     def contexts(self) -> list[Example]:
         """What comes before each turn."""

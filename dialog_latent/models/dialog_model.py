@@ -9,20 +9,20 @@ from allennlp.models import Model
 
 from dialog_latent import hardware
 from dialog_latent.archives.assets import Assets
+from dialog_latent.dataset_readers.fields import Utterance
 from dialog_latent.metrics.means import Means
-from dialog_latent.text.cleaning import get_cleaning
 
 
 class DialogModel(Model):
-    """Knows how its training text was cleaned and spelt, and keeps running diagnostics."""
+    """Knows how its text becomes ids, and keeps running diagnostics."""
 
     def __init__(self, vocab: Vocabulary, serialization_dir: str, **kwargs: Any) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
         hardware.tune_memory()
         self.assets = Assets(serialization_dir)
         self.manifest = self.assets.manifest()
-        self.cleaning = get_cleaning(self.manifest.cleaning)
-        self._casing = self.assets.casing()
+        self.tokenization = self.assets.tokenization(vocab)
+        self.cleaning = self.tokenization.cleaning
         self.means = Means()
         self.in_training_run = False
         """While true, validation measures only what is quick and needs no download."""
@@ -38,11 +38,14 @@ class DialogModel(Model):
     def finish_training_run(self) -> None:
         self.in_training_run = False
 
+    def utterance(self, text: str) -> Utterance:
+        """The text as this model reads it, ids included."""
+        utterance = Utterance(text, self.tokenization)
+        utterance.index(self.vocab)
+        return utterance
+
     def to_text(self, ids: Sequence[int]) -> str:
-        tokens = list(map(self.vocab.get_index_to_token_vocabulary().__getitem__, ids))
-        if self.cleaning.name == "readable":
-            tokens = self._casing.restore(tokens)
-        return self.cleaning.detokenize(tokens)
+        return self.tokenization.decode(ids)
 
     def preview(self, fields: Sequence[Any]) -> list[str]:
         """A line about each of a few validation items, for people watching the training."""

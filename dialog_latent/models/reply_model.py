@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from allennlp.data import Vocabulary
@@ -14,22 +14,18 @@ from dialog_latent.decoding.noise import seeded_noise
 from dialog_latent.errors import UserError
 from dialog_latent.metrics.reply_metrics import ReplyMetrics
 from dialog_latent.models.dialog_model import DialogModel
+from dialog_latent.models.finishing import Generated, Reply, finished_replies
+from dialog_latent.models.perplexity import HeldOutPerplexity
 from dialog_latent.models.reply_options import ReplyOptions
+
+__all__ = ["Generated", "ReplyModel"]
 
 _VALIDATION_METRICS = ("keyword_relevance", "inter_2", "intra_1", "asl", "echo")
 _LINES_WITH_LATENTS = 300
 
 
-class Generated(NamedTuple):
-    """`num_responses` rows for each context in turn."""
-
-    sentences: list[list[int]]
-    codes: Tensor | None = None
-    """The latent codes that were decoded, if the model has any."""
-
-
 class ReplyModel(DialogModel):
-    """A subclass states its `loss`, and how it can `generate` replies.
+    """A subclass states its `loss`, how it can `generate` replies, and their `log_likelihood`.
 
     # Parameters
 
@@ -60,10 +56,11 @@ class ReplyModel(DialogModel):
         self._validation_contexts = validation_contexts or sys.maxsize
         arguments = {"cleaning": self.cleaning.name, **(metrics or {})}
         if arguments["cleaning"] == self.cleaning.name:
-            arguments.setdefault("language_model", self.assets.language_model)
+            arguments.setdefault("language_model", self.assets.scoring_language_model)
         self.reply_metrics = ReplyMetrics(**arguments)
         self._validation_metrics = ReplyMetrics(self.cleaning.name, names=_VALIDATION_METRICS)
         self._scoring_cleaning = arguments["cleaning"]
+        self._perplexity = HeldOutPerplexity(self.tokenization.unknown)
         self._contexts_seen = 0
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
@@ -72,6 +69,16 @@ class ReplyModel(DialogModel):
 
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         raise NotImplementedError
+
+    def log_likelihood(self, examples: Sequence[Example]) -> Tensor:
+        """log p(reply | context) for each example, the reply's end included. A latent model gives
+        a lower bound. A model that leaves this out has no perplexity.
+        """
+        raise UserError("this model gives a reply no likelihood or score")
+
+    def score(self, examples: Sequence[Example]) -> Tensor:
+        """How well each example's reply suits its context. Higher is better."""
+        return self.log_likelihood(examples)
 
     def noise(self, examples: Sequence[Example], seed: int, draws: int, size: int) -> Tensor:
         """`draws` rows of standard normal noise for each example, fixed by its query."""
@@ -104,18 +111,25 @@ class ReplyModel(DialogModel):
             examples = examples[: self._validation_contexts - self._contexts_seen]
             if not examples:
                 return {"lines": []}
-        generated = self.generate(examples, options)
-        exchanges = list(map(Example.with_responses, examples, self._texts(generated, options)))
+        replies = self._finished(examples, options, persistent=not self.in_training_run)
+        # A context that got no reply is scored as if its replies were empty.
+        texts = [[each.text for each in own] or [""] * options.num_responses for own in replies]
+        exchanges = list(map(Example.with_responses, examples, texts))
         self._current_metrics(exchanges)
         lines = [{**exchange._asdict(), "settings": self.settings} for exchange in exchanges]
-        if generated.codes is not None and not self.in_training_run:
-            self._add_latents(lines, examples, generated.codes)
+        if not self.in_training_run:
+            self._add_latents(lines, examples, replies)
         self._contexts_seen += len(examples)
-        return {"lines": lines}
+        if type(self).log_likelihood is ReplyModel.log_likelihood:
+            return {"lines": lines}
+        log_likelihoods = self.log_likelihood(examples)
+        self._perplexity(log_likelihoods, [example.reply for example in examples])
+        return {"lines": lines, "loss": -log_likelihoods.mean()}
 
     @torch.no_grad()
     def reply(self, examples: Sequence[Example], options: ReplyOptions) -> list[list[str]]:
-        return self._texts(self.generate(examples, options), options)
+        replies = self._finished(examples, options, persistent=True)
+        return [[each.text for each in own] for own in replies]
 
     def preview(self, fields: Sequence[Example]) -> list[str]:
         replies = self.reply(fields, replace(self.options, num_responses=2))
@@ -124,24 +138,27 @@ class ReplyModel(DialogModel):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         if reset:
             self._contexts_seen = 0
-        return super().get_metrics(reset) | self._current_metrics.get_metric(reset)
+        metrics = super().get_metrics(reset) | self._perplexity.get_metric(reset)
+        return metrics | self._current_metrics.get_metric(reset)
 
     @property
     def _current_metrics(self) -> ReplyMetrics:
         return self._validation_metrics if self.in_training_run else self.reply_metrics
 
-    def _texts(self, generated: Generated, options: ReplyOptions) -> list[list[str]]:
-        texts, count = list(map(self.to_text, generated.sentences)), options.num_responses
-        return [texts[start : start + count] for start in range(0, len(texts), count)]
+    def _finished(
+        self, examples: Sequence[Example], options: ReplyOptions, persistent: bool
+    ) -> list[list[Reply]]:
+        return finished_replies(self.generate, self.to_text, examples, options, persistent)
 
     def _add_latents(
-        self, lines: list[dict[str, Any]], examples: list[Example], codes: Tensor
+        self, lines: list[dict[str, Any]], examples: list[Example], replies: list[list[Reply]]
     ) -> None:
         """The first lines of an evaluation carry codes, for the report's latent map."""
-        chosen = examples[: max(0, _LINES_WITH_LATENTS - self._contexts_seen)]
-        if chosen:
-            references = self.reference_codes(chosen).double().round(decimals=2).tolist()
-            codes = codes.view(len(examples), -1, codes.size(1))[: len(chosen)]
-            responses = codes.double().round(decimals=2).tolist()
-            for line, reference, own in zip(lines, references, responses, strict=False):
-                line["latents"] = {"reference": reference, "responses": own}
+        room = max(0, _LINES_WITH_LATENTS - self._contexts_seen)
+        codes = [[each.code for each in own if each.code is not None] for own in replies[:room]]
+        if any(codes):
+            references = self.reference_codes(examples[:room])
+            for line, reference, own in zip(lines, references, codes, strict=False):
+                if own:
+                    rounded = torch.stack([reference, *own]).double().round(decimals=2).tolist()
+                    line["latents"] = {"reference": rounded[0], "responses": rounded[1:]}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from dialog_latent.text import readable
@@ -44,7 +44,9 @@ class Casing:
         return [self._spell(token, starts) for token, starts in _with_sentence_starts(tokens)]
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        """Sorted, because the order in which words were met would spell out their sentences."""
+        first, inside = (dict(sorted(table.items())) for table in (self.first, self.inside))
+        return {"first": first, "inside": inside, "capitalize": self.capitalize}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Casing":

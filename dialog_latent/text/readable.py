@@ -44,21 +44,30 @@ _CLOSERS = frozenset(".,!?;:%)]}”»…。，、！？；：）」』،؛؟।"
 _QUOTES = frozenset("'\"")
 
 
-def split(text: str) -> list[str]:
+def normalize(text: str) -> str:
+    """With composed characters, and straight apostrophes that touch their words."""
     if not text.isascii():
         text = _CURLY_APOSTROPHE.sub("'", unicodedata.normalize("NFC", text))
-    if "'" in text:
-        text = _LOOSE_APOSTROPHE.sub("'", text)
-    return list(chain.from_iterable(map(_split_word, text.split())))
+    return _LOOSE_APOSTROPHE.sub("'", text) if "'" in text else text
+
+
+def split(text: str) -> list[str]:
+    return list(chain.from_iterable(map(split_word, normalize(text).split())))
 
 
 @lru_cache(maxsize=1 << 17)
-def _split_word(word: str) -> tuple[str, ...]:
+def split_word(word: str) -> tuple[str, ...]:
+    """The tokens of normalized text without spaces."""
     return tuple(_TOKEN.findall(word))
 
 
 def join(tokens: Sequence[str]) -> str:
-    pieces: list[str] = []
+    return "".join(" " * space + token for space, token in zip(spaces(tokens), tokens, strict=True))
+
+
+def spaces(tokens: Sequence[str]) -> list[bool]:
+    """Whether each token usually has a space before it."""
+    spaced: list[bool] = []
     open_quotes: set[str] = set()
     previous, after_opener = "", False
     for index, token in enumerate(tokens):
@@ -70,11 +79,9 @@ def join(tokens: Sequence[str]) -> str:
             )
             closes = not opens
             (open_quotes.add if opens else open_quotes.discard)(token)
-        if previous and not _touch(previous, token, after_opener or closes):
-            pieces.append(" ")
-        pieces.append(token)
+        spaced.append(bool(previous) and not _touch(previous, token, after_opener or closes))
         previous, after_opener = token, opens
-    return "".join(pieces)
+    return spaced
 
 
 @lru_cache(maxsize=1 << 16)

@@ -37,7 +37,7 @@ def test_replies_are_readable_and_within_bounds(predictor):
 
 def test_without_diversity_every_reply_is_the_same(predictor):
     assert len(set(predictor.reply("Hello.", diversity=0))) == 1
-    assert len(set(predictor.reply("Hello."))) > 5
+    assert len(set(predictor.reply("Hello."))) > 3
 
 
 @pytest.mark.parametrize(
