@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from allennlp.common import FromParams
-
-from dialog_latent.kernels.packing import BOUNDARY
+from allennlp.common import Registrable
 
 _ECHO_OVERLAP = 0.5
 _LAST_RESORT = 1000.0
@@ -21,19 +19,34 @@ class Candidate(NamedTuple):
     affinity: float
     """The sum of its words' affinities with the context."""
     perplexity: float
-    """Under the training text's trigram model."""
+    """Under the training text's trigram model; where there is none, under the unsteered decoder."""
     finished: bool
 
 
+class Ranker(Registrable):
+    """The `ranker` of a config."""
+
+    default_implementation = "weighted"
+    candidates: int
+    """How many are decoded for each reply wanted."""
+
+    def pick(
+        self, candidates: Sequence[Candidate], context: Sequence[Sequence[int]], count: int
+    ) -> list[int]:
+        """The numbers of `count` candidates, best first. `context` has each turn's ids."""
+        raise NotImplementedError
+
+
+@Ranker.register("weighted")
 @dataclass(frozen=True)
-class Ranker(FromParams):
+class WeightedRanker(Ranker):
     """A candidate's score is
 
         match_weight * match + topic_weight * affinity / sqrt(tokens)
         - fluency_weight * log perplexity + length_weight * log tokens,
 
     less `redundancy_weight` times the share of its word pairs that earlier picks have (maximal
-    marginal relevance). `candidates` is how many are decoded for each reply wanted.
+    marginal relevance).
     """
 
     candidates: int = 6
@@ -43,14 +56,15 @@ class Ranker(FromParams):
     length_weight: float = -1.5
     redundancy_weight: float = 5.0
 
-    def pick(self, candidates: Sequence[Candidate], query: Sequence[int], count: int) -> list[int]:
-        """The numbers of `count` candidates, best first."""
-        asked = set(query)
+    def pick(
+        self, candidates: Sequence[Candidate], context: Sequence[Sequence[int]], count: int
+    ) -> list[int]:
+        asked = set(context[-1])
         scores = [self._score(candidate, asked) for candidate in candidates]
-        pairs = [set(pairwise([BOUNDARY, *candidate.words])) for candidate in candidates]
+        pairs = [set(pairwise([None, *candidate.words])) for candidate in candidates]
         waiting = sorted(range(len(candidates)), key=lambda number: -scores[number])
         picked: list[int] = []
-        seen: set[tuple[int, int]] = set()
+        seen: set[tuple[int | None, int | None]] = set()
         for _ in range(count):
             best, best_value = waiting[0], -math.inf
             for number in waiting:

@@ -1,82 +1,141 @@
 """The decoding loop that every model uses."""
 
-from collections.abc import Callable
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from dialog_latent.decoding.strategies import Choice, GreedyChoice
-from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN
-from dialog_latent.modules.decoders.lstm import Readout
-from dialog_latent.modules.decoders.softmax import Softmax
-
-Steering = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
-"""Given the unfinished rows' numbers and their tokens so far: words for each row, and what to add
-to their log-probabilities. A word may be listed twice, but be raised only once."""
+from dialog_latent.decoding.steering import Steering
+from dialog_latent.decoding.strategies import Greedy, Step, Strategy
+from dialog_latent.modules.decoders.decoder import DecoderState, OutputLayer
+from dialog_latent.text.tokenization import Tokenization
 
 _CPU_PACE, _GPU_PACE = (1024, 1), (8192, 8)
 """The rows decoded at once, and the steps between dropping finished rows, which makes the host
 wait for a GPU."""
 
 
-class Writer(Protocol):
-    """A decoder. Its state is a named tuple of tensors, `hidden` among them, with a row for each
-    sentence being written.
-    """
+@dataclass(frozen=True)
+class SearchOptions:
+    min_length: int
+    max_length: int
+    strategy: Strategy = field(default_factory=Greedy)
+    draws: int = 1
+    """Each context has this many neighbouring rows."""
+    noise: Callable[[int], Tensor] | None = None
+    """Gives that many seeded normal numbers for each row. A strategy that samples needs it."""
+    steering: Steering | None = None
+    scored: bool = False
+    """Whether to return log-probabilities."""
 
-    softmax: Softmax
 
-    def start(self, codes: Tensor) -> Any: ...
-
-    def step(self, embedding: Tensor, tokens: Tensor, state: Any) -> Any: ...
+class Decoded(NamedTuple):
+    sentences: list[list[int]]
+    """Without their end markers, and with none of the tokenization's `never_written` ids."""
+    log_probabilities: Tensor | None
+    """Of each sentence and any end marker that it reached, before steering and temperature."""
 
 
 @torch.no_grad()
 def search(
-    decoder: Writer,
-    embedding: Tensor,
-    codes: Tensor,
-    min_length: int,
-    max_length: int,
-    steering: Steering | None = None,
-    choice: Choice = GreedyChoice(),  # noqa: B008 (it has no state)
-    readout: Readout | None = None,
-) -> list[list[int]]:
-    """A sentence for each code, without its end marker and never with the unknown token."""
-    device = codes.device
-    tokens = torch.full((len(codes), max_length + 1), BOUNDARY, device=device)
-    banned = torch.tensor([[UNKNOWN, BOUNDARY]], device=device)
-    penalties = torch.full((1, 2), -torch.inf, device=device)
-    at_once, check_every = _CPU_PACE if device.type == "cpu" else _GPU_PACE
-    if choice.group > 1:
-        at_once, check_every = max(1, at_once // choice.group) * choice.group, 1
+    start: Callable[[slice], DecoderState],
+    count: int,
+    device: torch.device,
+    tokenization: Tokenization,
+    options: SearchOptions,
+    rows_at_once: int | None = None,
+) -> Decoded:
+    """Writes `count` sentences. `start` is called for one slice of them after another. A slice
+    holds whole contexts, or part of one that has more rows than `rows_at_once`.
+    """
+    usual_rows, check_every = _CPU_PACE if device.type == "cpu" else _GPU_PACE
+    noise = torch.empty(count, options.max_length, 0, device=device)
+    if per_step := options.strategy.noise_per_step:
+        assert options.noise is not None
+        noise = options.noise(options.max_length * per_step).view(count, -1, per_step)
 
-    for rows in torch.arange(len(codes), device=device).split(at_once):
-        state, last = decoder.start(codes[rows]), tokens[rows, 0]
-        for step in range(max_length):
-            state = decoder.step(embedding, last, state)
-            hidden = state.hidden if readout is None else readout(rows, state.hidden)
-            bans = 2 if step < min_length else 1
-            words, shifts = (each[:, :bans].expand(len(rows), -1) for each in (banned, penalties))
-            if steering is not None:
-                steered, amounts = steering(rows, tokens[rows, :step])
-                words, shifts = torch.cat([words, steered], 1), torch.cat([shifts, amounts], 1)
-            last, parents = choice(decoder.softmax, hidden, words, shifts, rows, step)
-            if parents is not None:
-                tokens[rows], state = tokens[rows[parents]], _select(state, parents)
-            if step % check_every:  # Rows that ended since the last check stay ended.
-                last = last.masked_fill(tokens[rows, step - 1] == BOUNDARY, BOUNDARY)
-            tokens[rows, step] = last
-
-            if (step + 1) % check_every == 0:
-                alive = (last != BOUNDARY).nonzero()[:, 0]
-                if len(alive) == 0:
-                    break
-                if len(alive) < len(rows):
-                    rows, last, state = rows[alive], last[alive], _select(state, alive)
-    return [row[: row.index(BOUNDARY)] for row in tokens.tolist()]
+    tokens = torch.full((count, options.max_length + 1), tokenization.end, device=device)
+    totals = torch.zeros(count, device=device)
+    for part in _slices(count, rows_at_once or usual_rows, options):
+        chooser = _Chooser(options, tokenization, noise[part], part.start)
+        _write(start(part), chooser, tokens[part], totals[part], tokenization.end, check_every)
+    sentences = [row[: row.index(tokenization.end)] for row in tokens.tolist()]
+    return Decoded(sentences, totals if options.scored else None)
 
 
-def _select(state: Any, rows: Tensor) -> Any:
-    return state._make(each.index_select(0, rows) for each in state)
+def _slices(count: int, most: int, options: SearchOptions) -> Iterator[slice]:
+    block = max(1, most // options.draws) * options.draws
+    size = block if options.strategy.shares_code else most
+    for first in range(0, count, block):
+        stop = min(first + block, count)
+        yield from (slice(row, min(row + size, stop)) for row in range(first, stop, size))
+
+
+class _Chooser:
+    """A strategy, under the bans and the steering that hold for all of them."""
+
+    def __init__(
+        self, options: SearchOptions, tokenization: Tokenization, noise: Tensor, first_row: int
+    ) -> None:
+        self._options, self._first_row = options, first_row
+        self._choose = options.strategy.start(noise, options.draws)
+        banned = [tokenization.end, *tokenization.never_written]
+        self._banned = torch.tensor([banned], device=noise.device)
+        self._penalties = torch.full(self._banned.shape, -torch.inf, device=noise.device)
+        self._later_penalties = self._penalties.masked_fill(self._banned == tokenization.end, 0)
+
+    def __call__(
+        self, layer: OutputLayer, hidden: Tensor, step: Step, written: Tensor
+    ) -> tuple[Tensor, Tensor | None, Tensor | None]:
+        """The next tokens; any parents; and if they are wanted, the tokens' log-probabilities."""
+        options = self._options
+        penalties = self._penalties if step.number < options.min_length else self._later_penalties
+        tokens, shifts = (each.expand(len(hidden), -1) for each in (self._banned, penalties))
+        if options.steering is not None:
+            so_far = written[step.rows, : step.number]
+            steered, amounts = options.steering(step.rows + self._first_row, so_far)
+            tokens, shifts = torch.cat([tokens, steered], 1), torch.cat([shifts, amounts], 1)
+
+        if type(options.strategy) is Greedy:
+            chosen, gains = layer.best(hidden, tokens, shifts, options.scored)
+            return chosen, None, gains if options.scored else None
+        if not options.scored:
+            scores = layer.log_probabilities(hidden).scatter_add_(1, tokens, shifts)
+            return *self._choose(scores, step), None
+        plain = layer.log_probabilities(hidden)
+        chosen, parents = self._choose(plain.scatter_add(1, tokens, shifts), step)
+        sources = torch.arange(len(chosen), device=chosen.device) if parents is None else parents
+        return chosen, parents, plain[sources, chosen]
+
+
+def _write(
+    state: DecoderState,
+    choose: _Chooser,
+    tokens: Tensor,
+    totals: Tensor,
+    end: int,
+    check_every: int,
+) -> None:
+    """Fills in `tokens`, which start as end markers, and adds log-probabilities to `totals`."""
+    rows = torch.arange(len(tokens), device=tokens.device)
+    last, ended = torch.full_like(rows, end), torch.zeros_like(rows, dtype=torch.bool)
+    for number in range(tokens.size(1) - 1):
+        step = Step(number, rows, ended)
+        last, parents, gains = choose(state.output_layer, state.step(last), step, tokens)
+        if parents is not None:
+            tokens[rows], totals[rows] = tokens[rows[parents]], totals[rows[parents]]
+            state.select(parents)
+        if gains is not None:
+            totals[rows] += gains.masked_fill(ended, 0)
+        tokens[rows, number] = last = last.masked_fill(ended, end)
+        ended = last == end
+
+        if (number + 1) % check_every == 0:
+            alive = (~ended).nonzero()[:, 0]
+            if len(alive) == 0:
+                return
+            if len(alive) < len(rows):
+                rows, last, ended = rows[alive], last[alive], ended[alive]
+                state.select(alive)

@@ -1,9 +1,14 @@
 """Nudges a decoder towards a context's keywords and away from repeating itself."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+
+Steering = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+"""Given the unfinished rows' numbers and their tokens so far: tokens for each row, and what to add
+to their log-probabilities. A token may be listed twice, but be raised only once."""
 
 
 @dataclass

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from dialog_latent import hardware
 
 _SMALL_PRODUCT = 1 << 24
+_WATCHED_WEIGHTS = 64
 
 
 def matmul(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -49,10 +50,29 @@ class _Product(torch.autograd.Function):
         )
 
 
+class _Watch:
+    """Tells whether a weight has changed. Its version alone would miss a fused optimizer's step
+    and a write through `.data`, so some of its values are compared too.
+    """
+
+    def __init__(self, weight: Tensor) -> None:
+        self._identity = self._identify(weight)
+        self._watched = weight.detach().view(-1)[:: weight.numel() // _WATCHED_WEIGHTS | 1]
+        self._values = self._watched.clone()
+
+    def sees_change(self, weight: Tensor) -> bool:
+        return self._identify(weight) != self._identity or not self._watched.equal(self._values)
+
+    @staticmethod
+    def _identify(weight: Tensor) -> tuple[int, int]:
+        return weight.data_ptr(), 0 if weight.is_inference() else weight._version
+
+
 class _Int8Weights:
     """A layer's weights rounded to int8, with one scale for each output."""
 
     def __init__(self, weight: Tensor) -> None:
+        self.watch = _Watch(weight)
         self._scales = weight.abs().amax(1).clamp(min=1e-12) / 127
         rounded = (weight / self._scales[:, None]).round_().to(torch.int8)
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
@@ -99,22 +119,13 @@ class Linear(nn.Linear):
         return nn.functional.linear(inputs, weight, bias)
 
     def _forward_int8(self, inputs: Tensor) -> Tensor:
-        if self._int8 is None:
+        if self._int8 is None or self._int8.watch.sees_change(self.weight):
             self._int8 = _Int8Weights(self.weight)
         if self._bounded:
             return self._int8(inputs, self.bias)
         scale = inputs.abs().amax(1, keepdim=True).clamp_(min=1e-12)
         outputs = self._int8(inputs / scale, None).mul_(scale)
         return outputs if self.bias is None else outputs.add_(self.bias)
-
-    def train(self, mode: bool = True) -> "Linear":
-        if mode:
-            self._int8 = None
-        return super().train(mode)
-
-    def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
-        self._int8 = None
-        super()._load_from_state_dict(*args, **kwargs)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_int8": None}

@@ -1,7 +1,7 @@
 """The LSTM recurrence for CPUs, with a hand-derived backward pass.
 
 Autograd would multiply out a weight gradient at every step. Here it is one product at the end.
-Gates are in torch's order: input, forget, candidate, output.
+Gates are in torch's order: input, forget_gate, candidate, output.
 """
 
 from collections.abc import Callable
@@ -20,15 +20,15 @@ _tanh_backward = torch.ops.aten.tanh_backward
 
 def lstm_cell(gates: Tensor, cell: Tensor | None) -> tuple[Tensor, Tensor, Tensor]:
     """One step: the hidden state, the cell and its tanh. Activates `gates` in place."""
-    enter, forget, candidate, emit = gates.chunk(4, 1)
+    input_gate, forget_gate, candidate, output_gate = gates.chunk(4, 1)
     squashed = _tanh(candidate)
     gates.sigmoid_()
     candidate.copy_(squashed)
-    new_cell = squashed.mul_(enter)
+    new_cell = squashed.mul_(input_gate)
     if cell is not None:
-        new_cell.addcmul_(forget, cell)
+        new_cell.addcmul_(forget_gate, cell)
     squashed = _tanh(new_cell)
-    return emit * squashed, new_cell, squashed
+    return output_gate * squashed, new_cell, squashed
 
 
 def _tanh(inputs: Tensor) -> Tensor:
@@ -109,21 +109,21 @@ class Recurrence(torch.autograd.Function):
         grad_hiddens = grad_outputs.clone().split(batch_sizes)
         carried = None
         for step in reversed(range(len(batch_sizes))):
-            enter, forget, candidate, emit = step_gates[step].chunk(4, 1)
-            d_enter, d_forget, d_candidate, d_emit = step_grads[step].chunk(4, 1)
+            input_gate, forget_gate, candidate, output_gate = step_gates[step].chunk(4, 1)
+            d_input, d_forget, d_candidate, d_output = step_grads[step].chunk(4, 1)
             d_hidden, squashed = grad_hiddens[step], steps[step][2]
-            d_cell = _tanh_backward(d_hidden * emit, squashed)
+            d_cell = _tanh_backward(d_hidden * output_gate, squashed)
             if carried is not None:
                 d_cell[: len(carried)].add_(carried)
-            _sigmoid_backward(d_hidden.mul_(squashed), emit, grad_input=d_emit)
-            _sigmoid_backward(d_cell * candidate, enter, grad_input=d_enter)
-            _tanh_backward.grad_input(d_cell * enter, candidate, grad_input=d_candidate)
+            _sigmoid_backward(d_hidden.mul_(squashed), output_gate, grad_input=d_output)
+            _sigmoid_backward(d_cell * candidate, input_gate, grad_input=d_input)
+            _tanh_backward.grad_input(d_cell * input_gate, candidate, grad_input=d_candidate)
             if step == 0:
                 d_forget.zero_()
                 break
             rows = batch_sizes[step]
-            _sigmoid_backward(d_cell * steps[step - 1][1][:rows], forget, grad_input=d_forget)
-            carried = d_cell.mul_(forget)
+            _sigmoid_backward(d_cell * steps[step - 1][1][:rows], forget_gate, grad_input=d_forget)
+            carried = d_cell.mul_(forget_gate)
             _add_step_(grad_hiddens[step - 1][:rows], step_grads[step], weight, batch_sizes[0])
 
         previous = [] if first is None else [first]
@@ -135,6 +135,6 @@ class Recurrence(torch.autograd.Function):
         # Summing by bags accumulates in float32, where `index_add_` would round at every term.
         used, order = index.flatten().sort(stable=True)
         offsets = torch.searchsorted(used, torch.arange(table_rows))
-        sources = order.div(index.size(1), rounding_mode="floor")
+        sources = order // index.size(1)
         grad_table = embedding_bag(sources, grad_gates, offsets, mode="sum")
         return grad_table, None, grad_weight, grad_first, None

@@ -110,18 +110,18 @@ class BiLstm(nn.Module):
         self.leftward = Lstm(input_dim, hidden_dim)
         self.output_dim = 2 * hidden_dim
 
-    def forward(
-        self, inputs: Tensor, index: Tensor, lengths: list[int], every_step: bool = False
-    ) -> Tensor:
-        """`inputs[index]` holds the sequences end to end. Returns float32: a row for each sequence,
-        or with `every_step` for each of those inputs.
-        """
+    def forward(self, inputs: Tensor, index: Tensor, lengths: list[int]) -> Tensor:
+        """A row for each sequence. `inputs[index]` holds the sequences end to end."""
         packing = Packing(lengths, inputs.device)
-        states = [
-            self.rightward(inputs, index[packing.forward], packing),
-            self.leftward(inputs, index[packing.backward], packing),
-        ]
-        wanted = [packing.last] * 2
-        if every_step:
-            wanted = [packing.forward.argsort(), packing.backward.argsort()]
-        return torch.cat(list(map(torch.index_select, states, (0, 0), wanted)), 1).float()
+        return read_both_ways(self.rightward, self.leftward, inputs, index, packing)[0]
+
+
+def read_both_ways(
+    rightward: Lstm, leftward: Lstm, inputs: Tensor, index: Tensor, packing: Packing
+) -> tuple[Tensor, list[Tensor]]:
+    """Each sequence's two last states, joined and in float32; and each LSTM's states by slot."""
+    states = [
+        rightward(inputs, index[packing.forward], packing),
+        leftward(inputs, index[packing.backward], packing),
+    ]
+    return torch.cat([each.index_select(0, packing.last) for each in states], 1).float(), states

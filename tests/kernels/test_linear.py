@@ -16,6 +16,34 @@ def test_inference_is_close_to_float32_and_follows_new_weights(bounded):
         layer.load_state_dict(Linear(64, 48).state_dict())
 
 
+def fused_step(layer):
+    layer.weight.grad = torch.randn_like(layer.weight)
+    torch.optim.AdamW([layer.weight], lr=1, fused=True).step()
+
+
+@pytest.mark.parametrize(
+    "update",
+    [
+        fused_step,
+        lambda layer: layer.weight.data.mul_(-1),
+        lambda layer: layer.weight[7, 3:4].fill_(50),
+        lambda layer: setattr(layer.weight, "data", torch.randn(48, 64)),
+    ],
+)
+@torch.no_grad()
+def test_int8_weights_follow_any_update(monkeypatch, update):
+    monkeypatch.setattr(hardware, "has_int8", lambda device: True)
+    torch.manual_seed(0)
+    layer, inputs = Linear(64, 48).eval(), torch.randn(5, 64)
+    before = layer(inputs)
+    rounded = layer._int8
+    assert layer(inputs).equal(before) and layer._int8 is rounded
+    update(layer)
+    fresh = Linear(64, 48).eval()
+    fresh.load_state_dict(layer.state_dict())
+    assert layer(inputs).equal(fresh(inputs)) and not layer(inputs).equal(before)
+
+
 @pytest.mark.skipif(not hardware.has_int8(torch.device("cpu")), reason="this CPU has no VNNI")
 @torch.no_grad()
 def test_an_int8_row_does_not_depend_on_its_batch():

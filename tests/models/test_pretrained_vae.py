@@ -10,6 +10,7 @@ import transformers
 
 import dialog_latent
 from dialog_latent.dataset_readers.fields import PASSAGE_TOKENS, Passage
+from dialog_latent.decoding.search import SearchOptions
 from dialog_latent.errors import UserError
 from dialog_latent.modules.decoders.continuation import Continuation
 from dialog_latent.modules.decoders.dialog_decoder import DialogDecoder, Turns
@@ -59,15 +60,16 @@ def test_calibration_changes_only_how_likely_each_word_is_overall(decoder):
 def test_stepping_agrees_with_the_training_pass_as_rows_end(decoder):
     codes = torch.randn(4, 4)
     contexts = Turns(SENTENCES[:2], [True, False], [2, 0])
-    writer = Continuation(decoder, contexts, codes[:2], [2, 1], max_length=6)
-    state, words = writer.start(codes[[0, 2, 3]]), decoder.transformer.words
-    expected = decoder.states(codes, TURNS)
+    state = Continuation(decoder, contexts, codes[:2], codes[[0, 2, 3]], [2, 1], max_length=6)
+    expected, rows = decoder.states(codes, TURNS), torch.arange(3)
     steps = [([0, 0, 0], [0, 1, 2]), ([5, 4, 3], [0, 1, 2]), ([4, 2], [1, 2]), ([2], [0])]
     for step, (tokens, kept) in enumerate(steps):
-        state = writer.step(words, torch.tensor(tokens), state._make(each[kept] for each in state))
+        rows = rows[kept]
+        state.select(torch.tensor(kept))
+        hidden = state.step(torch.tensor(tokens))
         for row, start in ((1, 6), (2, 12)):
-            if row in state.rows:
-                found = state.hidden[state.rows == row][0]
+            if row in rows:
+                found = hidden[rows == row][0]
                 torch.testing.assert_close(found, expected[start + step], atol=1e-4, rtol=0)
 
 
@@ -116,5 +118,7 @@ def test_replies_follow_their_own_context_in_a_batch_of_any_size(
     assert together == [model.reply([example], options)[0] for example in examples]
 
     codes = torch.randn(30, model.vae.latent_dim)
-    first, second = (model.vae.decode(codes, 4, 8, contexts=[each]) for each in examples[:2])
+    first, second = (
+        model.vae.decode(codes, SearchOptions(4, 8, draws=30), [each]) for each in examples[:2]
+    )
     assert first != second

@@ -63,7 +63,6 @@ def test_earlier_turns_and_speakers_count_but_later_turns_do_not(trainer, name):
     model = trainer.model.eval().requires_grad_(False)
     for parameter in model.parameters():
         parameter += 0.1 * torch.randn_like(parameter)
-    model.train().eval()  # Forgets the int8 copies of the old weights.
     first, second, third = trainer.data_loader.fields[:3]
     assert third.context[:2] == second.context
 

@@ -14,12 +14,15 @@ def test_chunked_loss_equals_the_plain_one(precision, cutoffs, mode, tolerance):
     softmax = Softmax(32, 100, cutoffs)
     hidden, targets = torch.randn(2500, 32, requires_grad=True), torch.randint(100, (2500,))
 
-    total, losses = softmax(hidden, targets)
+    total = softmax(hidden, targets)
     log_probabilities = softmax.log_probabilities(hidden)
     plain = torch.nn.functional.nll_loss(log_probabilities, targets, reduction="none")
 
     torch.testing.assert_close(log_probabilities.exp().sum(1), torch.ones(2500))
-    torch.testing.assert_close(losses, plain, atol=tolerance, rtol=tolerance)
+    for with_gradients in (True, False):
+        with torch.set_grad_enabled(with_gradients):
+            found = softmax.log_probabilities_of(hidden, targets)
+        torch.testing.assert_close(-found, plain, atol=tolerance, rtol=tolerance)
     leaves = [hidden, *softmax.parameters()]
     gradients = [torch.autograd.grad(each / 7, leaves) for each in (total, plain.sum())]
     for ours, theirs in zip(*gradients, strict=True):
@@ -39,7 +42,10 @@ def test_skipping_clusters_never_changes_the_best_word(cutoffs):
     plain = softmax.log_probabilities(hidden).scatter_add(1, words, shifts).argmax(1)
 
     assert (plain >= 40).any() and (plain < 10).any()
-    assert torch.equal(softmax.best(hidden, words, shifts), plain)
+    best, log_probabilities = softmax.best(hidden, words, shifts, scored=True)
+    assert torch.equal(best, plain)
+    expected = softmax.log_probabilities(hidden)[range(700), plain]
+    torch.testing.assert_close(log_probabilities, expected, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("cutoffs", CUTOFFS)

@@ -26,7 +26,7 @@ class Cvae(Vhred):
         self._bow_weight = bow_weight
         if bow_weight:
             hidden_dim = self.decoder.hidden_dim
-            hidden = Linear(self.decoder.latent_dim, hidden_dim)
+            hidden = Linear(self.code_dim, hidden_dim)
             words = Linear(hidden_dim, vocab.get_vocab_size())
             words.bias.data = zipf_logits(words.out_features)
             self.bag_of_words = nn.Sequential(hidden, nn.Tanh(), words)

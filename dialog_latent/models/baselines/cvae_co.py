@@ -38,7 +38,7 @@ class CvaeCo(HierarchicalModel):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        self.code = Linear(self.turn_dim, code_dim, bounded=True)
+        self.code = Linear(self.turn_dim, code_dim, bounded=self.encoder.bounded)
         self.latent = latent.construct(condition_dim=self.condition_dim, reply_dim=code_dim)
         self.imitator = Perceptron(
             self.condition_dim + self.latent.dim, code_dim, [code_dim], False
@@ -48,7 +48,7 @@ class CvaeCo(HierarchicalModel):
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
         with torch.set_grad_enabled(player == "autoencoder"):
-            encoded = self.encode(examples)
+            encoded = self.encode(examples, with_replies=True)
             context, code = self.read_context(examples, encoded), self.code(encoded.replies).tanh()
         with torch.set_grad_enabled(player == "cvae"):
             latent, kl = self.latent(context, code)
@@ -61,10 +61,21 @@ class CvaeCo(HierarchicalModel):
         codes = torch.cat([context, torch.where(handed, imitation, code)], 1)
         return self.reconstruction(self.decoder, codes, examples)
 
+    def log_weights(self, examples: Sequence[Example], samples: int) -> Tensor:
+        encoded = self.encode(examples, with_replies=True)
+        context, code = self.read_context(examples, encoded), self.code(encoded.replies).tanh()
+        noise = self.noise(examples, self.options.seed, samples, self.latent.dim)
+        latent, log_ratio = self.latent.importance_sample(context, code, noise)
+        codes = self._imitated(context.repeat_interleave(samples, 0), latent)
+        return self.likelihoods(self.decoder, codes, examples) + log_ratio
+
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         context = self.read_context(examples, self.encode(examples))
         context = context.repeat_interleave(options.num_responses, 0)
-        noise = self.noise(examples, options.seed, options.num_responses, self.latent.dim)
-        latent = self.latent.sample(context, options.diversity * noise)
-        codes = torch.cat([context, self.imitator(torch.cat([context, latent], 1))], 1)
+        noise = self.latent_noise(examples, options, options.num_responses, self.latent.dim)
+        codes = self._imitated(context, self.latent.sample(context, noise))
         return Generated(self.write(self.decoder, codes, examples, options))
+
+    def _imitated(self, context: Tensor, latent: Tensor) -> Tensor:
+        """The decoder's codes when it replies."""
+        return torch.cat([context, self.imitator(torch.cat([context, latent], 1))], 1)

@@ -74,16 +74,24 @@ class DialogWae(HierarchicalModel):
         self.means(wasserstein=distance)
         return self._penalty_weight * gradient_penalty(self.critic, real, fake, context) - distance
 
+    def log_weights(self, examples: Sequence[Example], samples: int) -> Tensor:
+        """Neither generator has a density, so the codes come from the prior."""
+        noise = self.noise(examples, self.options.seed, samples, self.prior.noise_dim)
+        return self.likelihoods(self.decoder, self._prior_codes(examples, noise), examples)
+
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
-        context = self.read_context(examples, self.encode(examples))
-        context = context.repeat_interleave(options.num_responses, 0)
-        noise = self.noise(examples, options.seed, options.num_responses, self.prior.noise_dim)
-        codes = torch.cat([self.prior(context, options.diversity * noise), context], 1)
+        noise = self.latent_noise(examples, options, options.num_responses, self.prior.noise_dim)
+        codes = self._prior_codes(examples, noise)
         return Generated(self.write(self.decoder, codes, examples, options))
+
+    def _prior_codes(self, examples: Sequence[Example], noise: Tensor) -> Tensor:
+        context = self.read_context(examples, self.encode(examples))
+        context = context.repeat_interleave(len(noise) // len(examples), 0)
+        return torch.cat([self.prior(context, noise), context], 1)
 
     def _read(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """The inputs of the prior and of the posterior."""
-        encoded = self.encode(examples)
+        encoded = self.encode(examples, with_replies=True)
         context = self.read_context(examples, encoded)
         return context, torch.cat([context, encoded.replies], 1)
 

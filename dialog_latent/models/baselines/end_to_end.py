@@ -4,52 +4,91 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.modules import Embedding
 from torch import Tensor
 
-from dialog_latent.dataset_readers.fields import Example
+from dialog_latent.dataset_readers.fields import Example, Utterance
 from dialog_latent.decoding.search import search
-from dialog_latent.decoding.strategies import Greedy, Strategy
-from dialog_latent.models.reply_model import ReplyModel
+from dialog_latent.models.neural_model import NeuralModel
 from dialog_latent.models.reply_options import ReplyOptions
-from dialog_latent.modules.decoders.lstm import Decoder, Readout
+from dialog_latent.modules.conditions.condition import Condition, Conditions
+from dialog_latent.modules.decoders.attention import Memory
+from dialog_latent.modules.decoders.decoder import Decoder
 from dialog_latent.modules.embedding import build_embedding
-from dialog_latent.modules.encoders.sentence import SentenceLstm
+from dialog_latent.modules.encoders.sentence import SentenceEncoder, encode_distinct
 
 
-class EndToEndModel(ReplyModel):
-    """A subclass makes its parts with `new_encoder` and `new_decoder`."""
+class EndToEndModel(NeuralModel):
+    """A subclass makes its parts with `new_encoder` and `new_decoder`. The methods that take a
+    decoder and its codes join the `conditions` to those codes.
+    """
 
     def __init__(
         self,
         vocab: Vocabulary,
         embedding: Lazy[Embedding],
-        encoder: Lazy[SentenceLstm],
+        encoder: Lazy[SentenceEncoder],
         decoder: Lazy[Decoder],
-        decoding: Strategy = Greedy(),  # noqa: B008 (it has no state)
+        conditions: list[Lazy[Condition]] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         self.embedding = build_embedding(embedding, vocab)
-        size, words = self.embedding.get_output_dim(), vocab.get_vocab_size()
+        size, words = self.embedding.get_output_dim(), self.tokenization.size
         self.new_encoder = partial(encoder.construct, input_dim=size)
-        self._new_decoder = partial(decoder.construct, embedding_dim=size, num_words=words)
-        self._strategy, self.decoding = decoding, str(decoding)
+        self._new_decoder = partial(
+            decoder.construct, tokenization=self.tokenization, embedding_dim=size, num_words=words
+        )
+        self.conditions = Conditions()
+        if conditions:
+            reader = self.new_encoder()
+            for each in conditions:
+                self.conditions.append(each.construct(vocab=vocab, input_dim=reader.output_dim))
+            if any(condition.reads_text for condition in self.conditions):
+                self.condition_encoder = reader
 
-    def new_decoder(self, latent_dim: int) -> Decoder:
-        decoder = self._new_decoder(latent_dim=latent_dim)
+    def new_decoder(self, latent_dim: int, conditioned: bool = True) -> Decoder:
+        decoder = self._new_decoder(
+            latent_dim=latent_dim + conditioned * self.conditions.output_dim
+        )
         decoder.softmax.start_from_zipf()
         return decoder
 
+    def utterance_vectors(self, utterances: Sequence[Utterance]) -> Tensor:
+        sentences = [each.ids for each in utterances]
+        return encode_distinct(self.condition_encoder, self.embedding.weight, sentences)
+
     def reconstruction(
-        self, decoder: Decoder, codes: Tensor, examples: Sequence[Example]
+        self,
+        decoder: Decoder,
+        codes: Tensor,
+        examples: Sequence[Example],
+        memory: Memory | None = None,
     ) -> Tensor:
         """-log p(reply | code), for each reply on average."""
-        total, _ = decoder(self.embedding.weight, codes, [each.reply.ids for each in examples])
-        self.means(nll=total / len(examples))
-        return total / len(examples)
+        codes, replies = self.with_conditions(codes, examples), [e.reply.ids for e in examples]
+        nll = decoder(self.embedding.weight, codes, replies, memory) / len(examples)
+        self.means(nll=nll)
+        return nll
+
+    def likelihoods(
+        self,
+        decoder: Decoder,
+        codes: Tensor,
+        examples: Sequence[Example],
+        memory: Memory | None = None,
+        replies: Sequence[np.ndarray] = (),
+    ) -> Tensor:
+        """log p(reply | code) for each code; every example has equally many. Each code's reply is
+        its example's, unless `replies` are given.
+        """
+        draws = len(codes) // len(examples)
+        replies = replies or [example.reply.ids for example in examples for _ in range(draws)]
+        codes = self.with_conditions(codes, examples)
+        return decoder.log_likelihood(self.embedding.weight, codes, replies, memory)
 
     def write(
         self,
@@ -57,12 +96,16 @@ class EndToEndModel(ReplyModel):
         codes: Tensor,
         examples: Sequence[Example],
         options: ReplyOptions,
-        readout: Readout | None = None,
+        memory: Memory | None = None,
     ) -> list[list[int]]:
         """A sentence for each code; every example has equally many."""
-        draws = len(codes) // len(examples)
-        # Another seed than the latent noise has, so that the two are independent.
-        noise = partial(self.noise, examples, ~options.seed, draws)
-        choice = self._strategy.start(codes, draws, options.max_length, noise)
-        bounds = options.min_length, options.max_length
-        return search(decoder, self.embedding.weight, codes, *bounds, None, choice, readout)
+        codes = self.with_conditions(codes, examples)
+        return search(
+            lambda rows: decoder.start(
+                self.embedding.weight, codes[rows], memory and memory.of(rows)
+            ),
+            len(codes),
+            codes.device,
+            self.tokenization,
+            self.search_options(examples, options, len(codes) // len(examples)),
+        ).sentences

@@ -11,6 +11,7 @@ from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.kernels.packing import Packing
 from dialog_latent.models.baselines.end_to_end import EndToEndModel
 from dialog_latent.models.baselines.threads import Threads
+from dialog_latent.modules.encoders.sentence import encode_distinct
 from dialog_latent.modules.lstm import Lstm
 
 
@@ -19,7 +20,7 @@ class Encoded(NamedTuple):
     turns: Tensor
     """A vector for each of `threads.turns`."""
     replies: Tensor
-    """A vector for each example's reply, in training."""
+    """A vector for each example's reply, if those were asked for."""
 
 
 class HierarchicalModel(EndToEndModel):
@@ -36,14 +37,12 @@ class HierarchicalModel(EndToEndModel):
         self.turn_dim, self.condition_dim = self.encoder.output_dim, context_dim + 1
         self.context = Lstm(self.turn_dim + 1, context_dim, constant_dim=thread_dim)
 
-    def encode(self, examples: Sequence[Example]) -> Encoded:
+    def encode(self, examples: Sequence[Example], with_replies: bool = False) -> Encoded:
         threads = Threads(examples, join=self.training)
-        wanted = threads.turns + [example.reply for example in examples if self.training]
-        distinct = {turn.text: turn.ids for turn in wanted}
-        rows = {text: row for row, text in enumerate(distinct)}
-        vectors = self.encoder.read(self.embedding.weight, list(distinct.values()))
-        index = torch.tensor([rows[turn.text] for turn in wanted], device=self.device)
-        vectors = vectors.index_select(0, index)
+        wanted = threads.turns + [example.reply for example in examples if with_replies]
+        vectors = encode_distinct(
+            self.encoder, self.embedding.weight, [each.ids for each in wanted]
+        )
         return Encoded(threads, vectors[: len(threads.turns)], vectors[len(threads.turns) :])
 
     def read_context(

@@ -25,6 +25,10 @@ class Hred(HierarchicalModel):
         context = self.read_context(examples, self.encode(examples))
         return self.reconstruction(self.decoder, context, examples)
 
+    def log_likelihood(self, examples: Sequence[Example]) -> Tensor:
+        context = self.read_context(examples, self.encode(examples))
+        return self.likelihoods(self.decoder, context, examples)
+
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         context = self.read_context(examples, self.encode(examples))
         codes = context.repeat_interleave(options.num_responses, 0)

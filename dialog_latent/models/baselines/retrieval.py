@@ -9,13 +9,16 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from scipy.sparse import csr_matrix
 from sklearn.preprocessing import normalize
+from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.errors import UserError
 from dialog_latent.files import atomic
-from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN
 from dialog_latent.models.reply_model import Generated, ReplyModel
 from dialog_latent.models.reply_options import ReplyOptions
+from dialog_latent.scoring.idf import idf
+
+_NEIGHBOURS = 50
 
 
 @Model.register("retrieval")
@@ -26,46 +29,65 @@ class Retrieval(ReplyModel):
 
     def __init__(self, vocab: Vocabulary, **kwargs: Any) -> None:
         super().__init__(vocab, **kwargs)
-        self.idf = torch.nn.Parameter(torch.zeros(vocab.get_vocab_size()), requires_grad=False)
+        self.idf = torch.nn.Parameter(torch.zeros(self.tokenization.size), requires_grad=False)
+        self._inherited: list[tuple[np.ndarray, np.ndarray]] = []
         self._file = self.assets.folder / "retrieval.npz"
         if self._file.exists():
             self._load_index()
 
+    def start_fine_tuning(self, old: "Retrieval") -> None:
+        self._inherited = old._pairs
+
     def start_training_run(self, fields: Sequence[Example]) -> None:
         """Storing the pairs is all the training there is."""
+        pairs = [*self._inherited, *((field.query.ids, field.reply.ids) for field in fields)]
+        queries, replies = map(np.concatenate, zip(*pairs, strict=True))
         with atomic(self._file) as path:
-            queries, replies = [f.query.ids for f in fields], [f.reply.ids for f in fields]
-            np.savez(path, queries=np.concatenate(queries), replies=np.concatenate(replies))
+            np.savez(path, queries=queries, replies=replies)
         self._load_index()
+
+    def score(self, examples: Sequence[Example]) -> Tensor:
+        """Each reply's best cosine with the replies to the nearest queries."""
+        scores = []
+        for example in examples:
+            near = self._nearest(example, _NEIGHBOURS, self._lengths >= 0)
+            found = self._vectors(self._counts([self._replies[row] for row in near]))
+            scores.append((found @ self._vectors(self._counts([example.reply.ids])).T).max())
+        return torch.tensor(scores, dtype=torch.float32, device=self.device)
 
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         fits = (options.min_length <= self._lengths) & (self._lengths <= options.max_length)
         if not fits.any():
             raise UserError("no training reply has a length within min_length and max_length")
-        count = min(options.num_responses, int(fits.sum()))
         sentences = []
         for example in examples:
-            query = self._vectors(self._counts([example.query.ids]))
-            similarity = np.where(fits, (query @ self._queries).toarray()[0], -1)
-            near = np.flatnonzero(similarity >= np.partition(similarity, -count)[-count])
-            near = near[np.argsort(-similarity[near], kind="stable")[:count]]
-            sentences += [
-                self._replies[row].tolist() for row in np.resize(near, options.num_responses)
-            ]
+            near = np.resize(
+                self._nearest(example, options.num_responses, fits), options.num_responses
+            )
+            sentences += [self._replies[row].tolist() for row in near]
         return Generated(sentences)
+
+    def _nearest(self, example: Example, count: int, allowed: np.ndarray) -> np.ndarray:
+        """The rows of up to `count` allowed pairs, the most similar query first."""
+        count = min(count, int(allowed.sum()))
+        query = self._vectors(self._counts([example.query.ids]))
+        similarity = np.where(allowed, (query @ self._queries).toarray()[0], -1)
+        near = np.flatnonzero(similarity >= np.partition(similarity, -count)[-count])
+        return near[np.argsort(-similarity[near], kind="stable")[:count]]
 
     def _load_index(self) -> None:
         with np.load(self._file) as stored:
             queries, replies = (
-                np.split(ids, np.flatnonzero(ids == BOUNDARY) + 1)[:-1]
+                np.split(ids, np.flatnonzero(ids == self.tokenization.end) + 1)[:-1]
                 for ids in (stored["queries"], stored["replies"])
             )
-        self._replies = [reply[reply > UNKNOWN] for reply in replies]
+        self._pairs = list(zip(queries, replies, strict=True))
+        is_word = np.ones(len(self.idf), bool)
+        is_word[[self.tokenization.end, *self.tokenization.never_written]] = False
+        self._replies = [reply[is_word[reply]] for reply in replies]
         self._lengths = np.array([len(reply) for reply in self._replies])
         counts = self._counts(queries)
-        idf = 1 + np.log((1 + len(queries)) / (1 + counts.getnnz(axis=0)))
-        idf[[BOUNDARY, UNKNOWN]] = 0
-        self.idf.copy_(torch.as_tensor(idf))
+        self.idf.copy_(torch.as_tensor(is_word * (1 + idf(counts.getnnz(axis=0), len(queries)))))
         self._queries = self._vectors(counts).T.tocsr()
 
     def _counts(self, sentences: Sequence[np.ndarray]) -> csr_matrix:

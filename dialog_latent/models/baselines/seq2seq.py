@@ -10,10 +10,10 @@ from allennlp.models import Model
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
-from dialog_latent.kernels.packing import BOUNDARY
 from dialog_latent.models.baselines.end_to_end import EndToEndModel
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
+from dialog_latent.modules.decoders.attention import Memory
 from dialog_latent.modules.decoders.encoder_decoder import EncoderDecoder
 
 _SCORED_AT_ONCE = 16
@@ -39,44 +39,56 @@ class Seq2Seq(EndToEndModel):
     ) -> None:
         super().__init__(vocab, **kwargs)
 
-        def new_model() -> EncoderDecoder:
-            decoder = self.new_decoder(latent_dim=code_dim)
-            return EncoderDecoder(self.new_encoder(), decoder, attention)
+        def new_model(conditioned: bool) -> EncoderDecoder:
+            decoder = self.new_decoder(code_dim, conditioned)
+            return EncoderDecoder(self.new_encoder(), decoder, code_dim, attention)
 
-        self.replier = new_model()
-        self.asker = new_model() if mmi_weight else None
+        self.replier = new_model(conditioned=True)
+        self.asker = new_model(conditioned=False) if mmi_weight else None
         self._mmi_weight, self._length_bonus = mmi_weight, length_bonus
         self._candidates = candidates if mmi_weight else 1
         self.decoding += "-mmi" if mmi_weight else ""
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
-        queries, replies = [e.query.ids for e in examples], [e.reply.ids for e in examples]
-        nll = self.replier(self.embedding.weight, queries, replies)[0] / len(examples)
-        self.means(nll=nll)
+        embedding, queries = self.embedding.weight, [example.query.ids for example in examples]
+        codes, memory = self.replier.encode(embedding, queries)
+        nll = self.reconstruction(self.replier.decoder, codes, examples, memory)
         if self.asker is None:
             return nll
-        return nll + self.asker(self.embedding.weight, replies, queries)[0] / len(examples)
+        codes, memory = self.asker.encode(embedding, [example.reply.ids for example in examples])
+        return nll + self.asker.decoder(embedding, codes, queries, memory) / len(examples)
+
+    def log_likelihood(self, examples: Sequence[Example]) -> Tensor:
+        codes, memory = self._encode(examples)
+        return self.likelihoods(self.replier.decoder, codes, examples, memory)
 
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
-        queries = [example.query.ids for example in examples]
         draws = options.num_responses * self._candidates
-        codes, readout = self.replier.condition(self.embedding.weight, queries, draws)
-        sentences = self.write(self.replier.decoder, codes, examples, options, readout)
+        codes, memory = self._encode(examples, draws)
+        sentences = self.write(self.replier.decoder, codes, examples, options, memory)
         if self.asker is None:
             return Generated(sentences)
         scores = [
-            self.mutual_information(queries[start:stop], sentences[start * draws : stop * draws])
-            for start in range(0, len(queries), _SCORED_AT_ONCE)
+            self.mutual_information(examples[start:stop], sentences[start * draws : stop * draws])
+            for start in range(0, len(examples), _SCORED_AT_ONCE)
             for stop in [start + _SCORED_AT_ONCE]
         ]
         best = torch.cat(scores).view(-1, draws).topk(options.num_responses).indices.tolist()
         return Generated([sentences[i * draws + j] for i, row in enumerate(best) for j in row])
 
-    def mutual_information(self, queries: list[np.ndarray], sentences: list[list[int]]) -> Tensor:
+    def mutual_information(self, examples: Sequence[Example], sentences: list[list[int]]) -> Tensor:
         assert self.asker is not None
-        replies = [np.array([*sentence, BOUNDARY]) for sentence in sentences]
-        repeated = [query for query in queries for _ in range(len(replies) // len(queries))]
-        forward = self.replier(self.embedding.weight, queries, replies)[1]
-        backward = self.asker(self.embedding.weight, replies, repeated)[1]
+        embedding, draws = self.embedding.weight, len(sentences) // len(examples)
+        replies = [np.array([*sentence, self.tokenization.end]) for sentence in sentences]
+        codes, memory = self._encode(examples, draws)
+        forward = self.likelihoods(self.replier.decoder, codes, examples, memory, replies)
+
+        queries = [example.query.ids for example in examples for _ in range(draws)]
+        codes, memory = self.asker.encode(embedding, replies)
+        backward = self.asker.decoder.log_likelihood(embedding, codes, queries, memory)
         lengths = forward.new_tensor([len(sentence) for sentence in sentences])
-        return self._length_bonus * lengths - torch.lerp(forward, backward, self._mmi_weight)
+        return self._length_bonus * lengths + torch.lerp(forward, backward, self._mmi_weight)
+
+    def _encode(self, examples: Sequence[Example], draws: int = 1) -> tuple[Tensor, Memory | None]:
+        queries = [example.query.ids for example in examples]
+        return self.replier.encode(self.embedding.weight, queries, draws)

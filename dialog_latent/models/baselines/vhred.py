@@ -32,11 +32,12 @@ class Vhred(HierarchicalModel):
         super().__init__(vocab, thread_dim=thread_dim, **kwargs)
         self.condition_dim += thread_dim
         self.latent = latent.construct(condition_dim=self.condition_dim, reply_dim=self.turn_dim)
-        self.decoder = self.new_decoder(latent_dim=self.condition_dim + self.latent.dim)
+        self.code_dim = self.condition_dim + self.latent.dim
+        self.decoder = self.new_decoder(latent_dim=self.code_dim)
         self.kl_weight = kl_weight
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
-        encoded = self.encode(examples)
+        encoded = self.encode(examples, with_replies=True)
         context, context_kl = self.condition(examples, encoded)
         latent, kl = self.latent(context, encoded.replies)
         self.means(kl=kl)
@@ -52,9 +53,17 @@ class Vhred(HierarchicalModel):
     def explain(self, codes: Tensor, examples: Sequence[Example]) -> Tensor:
         return self.reconstruction(self.decoder, codes, examples)
 
+    def log_weights(self, examples: Sequence[Example], samples: int) -> Tensor:
+        encoded = self.encode(examples, with_replies=True)
+        context, _ = self.condition(examples, encoded)
+        noise = self.noise(examples, self.options.seed, samples, self.latent.dim)
+        latent, log_ratio = self.latent.importance_sample(context, encoded.replies, noise)
+        codes = torch.cat([context.repeat_interleave(samples, 0), latent], 1)
+        return self.likelihoods(self.decoder, codes, examples) + log_ratio
+
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         context, _ = self.condition(examples, self.encode(examples))
         context = context.repeat_interleave(options.num_responses, 0)
-        noise = self.noise(examples, options.seed, options.num_responses, self.latent.dim)
-        codes = torch.cat([context, self.latent.sample(context, options.diversity * noise)], 1)
+        noise = self.latent_noise(examples, options, options.num_responses, self.latent.dim)
+        codes = torch.cat([context, self.latent.sample(context, noise)], 1)
         return Generated(self.write(self.decoder, codes, examples, options))

@@ -46,7 +46,8 @@ class WedS(EndToEndModel):
     ) -> None:
         super().__init__(vocab, **kwargs)
         self.encoder, self.decoder = self.new_encoder(), self.new_decoder(latent_dim=latent_dim)
-        self.latent = Linear(self.encoder.output_dim, 2 * latent_dim, bounded=True)
+        self.latent = Linear(self.encoder.output_dim, 2 * latent_dim, bounded=self.encoder.bounded)
+        self._latent_dim = latent_dim
         self._mmd_weight, self._kl_weight = mmd_weight, kl_weight
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
@@ -59,12 +60,16 @@ class WedS(EndToEndModel):
         nll = self.reconstruction(self.decoder, codes, examples) / tokens
         return nll + self._mmd_weight * discrepancy + self._kl_weight * kl
 
+    def log_weights(self, examples: Sequence[Example], samples: int) -> Tensor:
+        noise = self.noise(examples, self.options.seed, samples, self._latent_dim)
+        codes = self._encode(examples).repeat(samples).sample(noise)
+        return self.likelihoods(self.decoder, codes, examples)
+
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
-        noise = self.noise(examples, options.seed, options.num_responses, self.decoder.latent_dim)
-        latent = self._encode(examples).repeat(options.num_responses)
-        codes = latent.sample(options.diversity * noise)
+        noise = self.latent_noise(examples, options, options.num_responses, self._latent_dim)
+        codes = self._encode(examples).repeat(options.num_responses).sample(noise)
         return Generated(self.write(self.decoder, codes, examples, options))
 
     def _encode(self, examples: Sequence[Example]) -> Gaussian:
         queries = [example.query.ids for example in examples]
-        return Gaussian.of(self.latent(self.encoder.read(self.embedding.weight, queries)))
+        return Gaussian.of(self.latent(self.encoder(self.embedding.weight, queries)))

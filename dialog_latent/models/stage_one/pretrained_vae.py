@@ -12,7 +12,7 @@ from allennlp.models import Model
 from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import PASSAGE_TOKENS, Example, Passage, Utterance
-from dialog_latent.decoding.search import Steering, search
+from dialog_latent.decoding.search import Decoded, SearchOptions, search
 from dialog_latent.errors import UserError
 from dialog_latent.models.stage_one.vae import Vae
 from dialog_latent.modules.decoders.continuation import Continuation
@@ -24,8 +24,7 @@ from dialog_latent.text import readable
 
 _CALIBRATION_PASSAGES = 32
 _ROWS_PER_GROUP, _GROUPS_AT_ONCE = 32, 16
-"""The replies that share one copy of their context's keys, and the most copies held at once. That
-is few enough rows for `search` to take them together."""
+"""The replies that share one copy of their context's keys, and the most copies held at once."""
 _USUAL_LENGTH = 40
 
 
@@ -77,37 +76,54 @@ class PretrainedVae(Vae):
     def encode(self, utterances: Sequence[Utterance]) -> Gaussian:
         return self.encoder(self.decoder.transformer, [each.ids for each in utterances])
 
-    @torch.no_grad()
     def decode(
-        self,
-        codes: Tensor,
-        min_length: int,
-        max_length: int,
-        steering: Steering | None = None,
-        contexts: Sequence[Example] = (),
-    ) -> list[list[int]]:
+        self, codes: Tensor, options: SearchOptions, contexts: Sequence[Example] = ()
+    ) -> Decoded:
         passages = list(map(_latest_turns, contexts)) or [Passage([], [])]
         draws = len(codes) // len(passages)
-        groups = [
-            (passage, min(_ROWS_PER_GROUP, draws - start))
-            for passage in passages
-            for start in range(0, draws, _ROWS_PER_GROUP)
-        ]
-        sentences: list[list[int]] = []
 
-        def steer(rows: Tensor, written: Tensor) -> tuple[Tensor, Tensor]:
-            assert steering is not None
-            return steering(rows + len(sentences), written)
-
-        at_once = _GROUPS_AT_ONCE * _USUAL_LENGTH // max(max_length, _USUAL_LENGTH)
-        for start in range(0, len(groups), at_once):
-            read, sizes = zip(*groups[start : start + at_once], strict=True)
+        def start(rows: slice) -> Continuation:
+            counts = Counter(row // draws for row in range(rows.start, rows.stop))
+            groups = [
+                (passages[number], min(_ROWS_PER_GROUP, count - first))
+                for number, count in counts.items()
+                for first in range(0, count, _ROWS_PER_GROUP)
+            ]
+            read, sizes = zip(*groups, strict=True)
             turns = [turn for passage in read for turn in passage.turns]
             means = self.encode(turns).mean if turns else codes[:0]
-            writer = Continuation(self.decoder, _turns(read), means, sizes, max_length)
-            own, words = codes[len(sentences) :][: sum(sizes)], self.decoder.transformer.words
-            sentences += search(writer, words, own, min_length, max_length, steering and steer)
-        return sentences
+            limit = options.max_length
+            return Continuation(self.decoder, _turns(read), means, codes[rows], sizes, limit)
+
+        groups = _GROUPS_AT_ONCE * _USUAL_LENGTH // max(options.max_length, _USUAL_LENGTH)
+        at_once = groups * min(draws, _ROWS_PER_GROUP)
+        return search(start, len(codes), codes.device, self.tokenization, options, at_once)
+
+    def log_probabilities(
+        self, codes: Tensor, utterances: Sequence[Utterance], contexts: Sequence[Example] = ()
+    ) -> Tensor:
+        befores = list(map(_latest_turns, contexts)) or [Passage([], [])] * len(utterances)
+        passages = [
+            Passage([*before.turns, utterance], [*before.own_turns, True])
+            for before, utterance in zip(befores, utterances, strict=True)
+        ]
+        parts = []
+        for first in range(0, len(passages), _GROUPS_AT_ONCE):
+            chosen = passages[first : first + _GROUPS_AT_ONCE]
+            turns, own = _turns(chosen), slice(first, first + len(chosen))
+            means = self.encode([turn for passage in chosen for turn in passage.turns]).mean
+            last = np.cumsum(turns.counts) - 1
+            states = self.decoder.states(
+                means.index_copy(0, torch.as_tensor(last, device=codes.device), codes[own]), turns
+            ).split([len(sentence) for sentence in turns.sentences])
+            targets = np.concatenate([utterance.ids for utterance in utterances[own]])
+            parts.append(
+                self.decoder.softmax.log_probabilities_of(
+                    torch.cat([states[turn] for turn in last]),
+                    torch.as_tensor(targets, device=codes.device),
+                )
+            )
+        return torch.cat(parts)
 
     def preview(self, fields: Sequence[Passage]) -> list[str]:
         turns = [passage.turns[-1] for passage in fields]

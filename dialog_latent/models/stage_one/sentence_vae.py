@@ -9,12 +9,14 @@ from allennlp.models import Model
 from allennlp.modules import Embedding
 from torch import Tensor
 
+from dialog_latent.archives.format1.weight_names import rename_weights
 from dialog_latent.dataset_readers.fields import Example, Utterance
-from dialog_latent.decoding.search import Steering, search
+from dialog_latent.decoding.search import Decoded, SearchOptions, search
 from dialog_latent.models.stage_one.vae import Vae
-from dialog_latent.modules.decoders.lstm import Decoder
+from dialog_latent.modules.decoders.decoder import Decoder
 from dialog_latent.modules.embedding import build_embedding
-from dialog_latent.modules.encoders.sentence import Encoder
+from dialog_latent.modules.encoders.posterior import PosteriorEncoder
+from dialog_latent.modules.encoders.sentence import SentenceEncoder
 from dialog_latent.modules.latents.gaussian import Gaussian
 
 
@@ -30,31 +32,44 @@ class SentenceVae(Vae):
         self,
         vocab: Vocabulary,
         embedding: Lazy[Embedding],
-        encoder: Lazy[Encoder],
+        encoder: Lazy[SentenceEncoder],
         decoder: Lazy[Decoder],
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         self.embedding = build_embedding(embedding, vocab)
-        sizes = {"embedding_dim": self.embedding.get_output_dim(), "latent_dim": self.latent_dim}
-        self.encoder = encoder.construct(**sizes)
-        self.decoder = decoder.construct(num_words=vocab.get_vocab_size(), **sizes)
+        size = self.embedding.get_output_dim()
+        self.encoder = PosteriorEncoder(encoder.construct(input_dim=size), self.latent_dim)
+        self.decoder = decoder.construct(
+            tokenization=self.tokenization,
+            num_words=self.tokenization.size,
+            embedding_dim=size,
+            latent_dim=self.latent_dim,
+        )
+        self.register_load_state_dict_pre_hook(rename_weights)
 
     def forward(self, utterances: list[Utterance]) -> dict[str, Any]:
         sentences = [each.ids for each in utterances]
         return self.autoencode(
-            utterances, lambda codes: self.decoder(self.embedding.weight, codes, sentences)[0]
+            utterances, lambda codes: self.decoder(self.embedding.weight, codes, sentences)
         )
 
     def encode(self, utterances: Sequence[Utterance]) -> Gaussian:
         return self.encoder(self.embedding.weight, [each.ids for each in utterances])
 
     def decode(
-        self,
-        codes: Tensor,
-        min_length: int,
-        max_length: int,
-        steering: Steering | None = None,
-        contexts: Sequence[Example] = (),
-    ) -> list[list[int]]:
-        return search(self.decoder, self.embedding.weight, codes, min_length, max_length, steering)
+        self, codes: Tensor, options: SearchOptions, contexts: Sequence[Example] = ()
+    ) -> Decoded:
+        return search(
+            lambda rows: self.decoder.start(self.embedding.weight, codes[rows]),
+            len(codes),
+            codes.device,
+            self.tokenization,
+            options,
+        )
+
+    def log_probabilities(
+        self, codes: Tensor, utterances: Sequence[Utterance], contexts: Sequence[Example] = ()
+    ) -> Tensor:
+        sentences = [each.ids for each in utterances]
+        return self.decoder.log_probabilities(self.embedding.weight, codes, sentences)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example, Utterance
 from dialog_latent.decoding.noise import seeded_noise
-from dialog_latent.decoding.search import Steering
+from dialog_latent.decoding.search import Decoded, SearchOptions
 from dialog_latent.metrics.autoencoding import ActiveUnits, ReconstructionBleu
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.modules.latents.gaussian import Gaussian
@@ -59,14 +59,17 @@ class Vae(DialogModel):
         raise NotImplementedError
 
     def decode(
-        self,
-        codes: Tensor,
-        min_length: int,
-        max_length: int,
-        steering: Steering | None = None,
-        contexts: Sequence[Example] = (),
-    ) -> list[list[int]]:
-        """A sentence for each code. `contexts`, if given, have equally many codes each."""
+        self, codes: Tensor, options: SearchOptions, contexts: Sequence[Example] = ()
+    ) -> Decoded:
+        """A sentence for each code. `contexts`, if given, have `options.draws` codes each."""
+        raise NotImplementedError
+
+    def log_probabilities(
+        self, codes: Tensor, utterances: Sequence[Utterance], contexts: Sequence[Example] = ()
+    ) -> Tensor:
+        """log p(token | z, earlier tokens) for each token of each utterance in turn, end markers
+        included. There is a code for each utterance, and a context for each or for none.
+        """
         raise NotImplementedError
 
     def autoencode(
@@ -100,7 +103,8 @@ class Vae(DialogModel):
         return {"loss": loss, "lines": lines}
 
     def decode_to_text(self, codes: Tensor, contexts: Sequence[Example] = ()) -> list[str]:
-        return list(map(self.to_text, self.decode(codes, 1, self.max_length, contexts=contexts)))
+        decoded = self.decode(codes, SearchOptions(1, self.max_length), contexts)
+        return list(map(self.to_text, decoded.sentences))
 
     def noise(self, texts: Sequence[str], seed: int, draws: int = 1) -> Tensor:
         return seeded_noise(texts, seed, draws, self.latent_dim, self.device)

@@ -14,7 +14,7 @@ from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
 from dialog_latent.models.stage_two.two_stage import TwoStageModel
 from dialog_latent.modules.adversarial import losses as adversarial
-from dialog_latent.modules.conditions.history import ContextEncoder
+from dialog_latent.modules.conditions.history import History
 from dialog_latent.modules.perceptron import Perceptron
 
 
@@ -22,8 +22,8 @@ from dialog_latent.modules.perceptron import Perceptron
 class LatentCgan(TwoStageModel):
     """Equation 5: J = J_CGAN + mse_weight * J_MSE.
 
-    VAE-M has no `discriminator`, and VAE-A has an `mse_weight` of 0. With a `context_encoder`,
-    which the generator trains, both players also see the earlier turns.
+    VAE-M has no `discriminator`, and VAE-A has an `mse_weight` of 0. The paper's `context_encoder`
+    is a `history` condition that comes before any others.
     """
 
     def __init__(
@@ -31,16 +31,15 @@ class LatentCgan(TwoStageModel):
         vocab: Vocabulary,
         generator: Lazy[Perceptron],
         discriminator: Lazy[Perceptron] | None = None,
-        context_encoder: Lazy[ContextEncoder] | None = None,
+        context_encoder: Lazy[History] | None = None,
         mse_weight: float = 2.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        latent_dim = condition_dim = self.vae.latent_dim
-        self.context_encoder = None
+        latent_dim = self.vae.latent_dim
         if context_encoder is not None:
-            self.context_encoder = context_encoder.construct(input_dim=latent_dim)
-            condition_dim += self.context_encoder.output_dim + 1
+            self.conditions.insert(0, context_encoder.construct(input_dim=latent_dim))
+        condition_dim = latent_dim + self.conditions.output_dim
         self.generator = generator.construct(input_dim=condition_dim, output_dim=latent_dim)
         self.discriminator = None
         if discriminator is not None:
@@ -78,23 +77,17 @@ class LatentCgan(TwoStageModel):
     def condition(
         self, examples: Sequence[Example], draws: int = 1, noise: Tensor | None = None
     ) -> Tensor:
-        """`draws` rows for each example: a sample of z_q, joined with the earlier turns' vector."""
+        """`draws` rows for each example: a sample of z_q, joined with its conditions."""
         query = self.posterior([example.query for example in examples])
-        sampled = query.repeat(draws).sample(noise)
-        if self.context_encoder is None:
-            return sampled
-        history = self.context_encoder(
-            self.posterior([turn for each in examples for turn in each.context[:-1]]).mean,
-            [own for each in examples for own in each.own_turns[:-1]],
-            [len(each.context) - 1 for each in examples],
-        )
-        same_speaker = sampled.new_tensor([each.own_turns[-1] for each in examples])[:, None]
-        history = torch.cat([history, same_speaker], 1).repeat_interleave(draws, 0)
-        return torch.cat([sampled, history], 1)
+        return self.with_conditions(query.repeat(draws).sample(noise), examples)
+
+    def log_weights(self, examples: Sequence[Example], samples: int) -> Tensor:
+        noise = self.noise(examples, self.options.seed, samples, self.vae.latent_dim)
+        return self.likelihoods(self.generator(self.condition(examples, samples, noise)), examples)
 
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         draws = options.num_responses
-        noise = self.noise(examples, options.seed, draws, self.vae.latent_dim)
-        codes = self.generator(self.condition(examples, draws, options.diversity * noise))
-        bounds = options.min_length, options.max_length
-        return Generated(self.vae.decode(codes, *bounds, contexts=examples), codes)
+        noise = self.latent_noise(examples, options, draws, self.vae.latent_dim)
+        codes = self.generator(self.condition(examples, draws, noise))
+        decoded = self.vae.decode(codes, self.search_options(examples, options, draws), examples)
+        return Generated(decoded.sentences, codes)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor
 
 from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.decoding.ranking import Candidate, Ranker
+from dialog_latent.decoding.search import Decoded
 from dialog_latent.decoding.steering import KeywordSteering
 from dialog_latent.models.reply_model import Generated
 from dialog_latent.models.reply_options import ReplyOptions
@@ -20,12 +22,14 @@ from dialog_latent.models.stage_two.two_stage import TwoStageModel
 from dialog_latent.modules.adversarial import losses as adversarial
 from dialog_latent.modules.adversarial.matching_discriminator import MatchingDiscriminator
 from dialog_latent.modules.conditions.topics import Bags, TopicModel
+from dialog_latent.modules.latents.gaussian import Gaussian
 from dialog_latent.modules.perceptron import Perceptron
 from dialog_latent.scoring.sentences import Sentences
 
 _SOURCES = 3  # The query; the replier's earlier turns; everyone else's.
 _TURN_DECAY = 0.75
 _STOPS = ".?!,;:…。？！，"
+_INVERSION_STEPS = 4
 _MOST_PASSAGES = 150_000
 """For the first word vectors. Neighbouring passages overlap, so more would add only memory."""
 
@@ -43,7 +47,6 @@ class TopicCgan(TwoStageModel):
     """
 
     players = ("discriminator", "generator")
-    decoding = "ranked-greedy"
 
     def __init__(
         self,
@@ -61,16 +64,16 @@ class TopicCgan(TwoStageModel):
         super().__init__(vocab, **kwargs)
         latent_dim = self.vae.latent_dim
         self.topics = topics.construct(
-            num_words=vocab.get_vocab_size(), sources=_SOURCES, extra_dim=latent_dim + 1
+            num_words=self.tokenization.size, sources=_SOURCES, extra_dim=latent_dim + 1
         )
-        condition_dim = latent_dim + 1 + self.topics.output_dim
+        condition_dim = latent_dim + 1 + self.topics.output_dim + self.conditions.output_dim
         self.generator = generator.construct(
             input_dim=condition_dim + latent_dim, output_dim=latent_dim
         )
         self.discriminator = discriminator.construct(
             latent_dim=latent_dim, condition_dim=condition_dim
         )
-        self.ranker = ranker
+        self.ranker, self.decoding = ranker, f"ranked-{self.decoding}"
         self.code_guidance, self.keyword_guidance = code_guidance, keyword_guidance
         self._adversarial_weight, self._mismatch_weight = adversarial_weight, mismatch_weight
         self._trigrams = self.assets.language_model
@@ -80,17 +83,18 @@ class TopicCgan(TwoStageModel):
         if not self.topics.has_started:
             chosen = fields[:: math.ceil(len(fields) / _MOST_PASSAGES)]
             passages = [np.concatenate([t.ids for t in (*f.context, f.reply)]) for f in chosen]
-            self.topics.start_from(self._reply_words(fields), Bags.of(passages, self.device))
+            self.topics.start_from(self._reply_words(fields), self._bags(passages))
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
         real_codes = self.posterior([example.reply for example in examples]).sample()
         words, query = self._read(examples)
         with torch.set_grad_enabled(player == "discriminator"):
             topic = self.topics.vector(words, query)
-            condition = torch.cat([query, topic.detach()], 1)
-            keys = self.discriminator.condition(condition)
         with torch.set_grad_enabled(player == "generator"):
+            condition = self.with_conditions(torch.cat([query, topic.detach()], 1), examples)
             fake_codes = self.predict(condition, torch.randn_like(real_codes))
+        with torch.set_grad_enabled(player == "discriminator"):
+            keys = self.discriminator.condition(condition)
 
         if player == "discriminator":
             real, fake = self.discriminator(real_codes, keys), self.discriminator(fake_codes, keys)
@@ -113,44 +117,77 @@ class TopicCgan(TwoStageModel):
         """G(c, noise): a sample of the prior, moved towards the context's replies."""
         return noise + guidance * self.generator(torch.cat([condition, noise], 1))
 
+    def log_weights(self, examples: Sequence[Example], samples: int) -> Tensor:
+        """Of the generator as it was trained, without guidance, steering or ranking.
+
+        The latent is its noise, and q lies around the noise that it moves to the reply's own code.
+        """
+        words, query = self._read(examples)
+        topic = self.topics.vector(words, query)
+        condition = self.with_conditions(torch.cat([query, topic], 1), examples)
+        reply = self.posterior([example.reply for example in examples])
+        source = reply.mean
+        for _ in range(_INVERSION_STEPS):
+            source = source + (reply.mean - self.predict(condition, source))
+        standard = Gaussian(torch.zeros_like(source), torch.zeros_like(source))
+        noise, log_ratio = Gaussian(source, reply.log_variance).importance_sample(
+            standard, self.noise(examples, self.options.seed, samples, self.vae.latent_dim)
+        )
+        codes = self.predict(condition.repeat_interleave(samples, 0), noise)
+        return self.likelihoods(codes, examples) + log_ratio
+
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         draws = options.num_responses * self.ranker.candidates
         words, query = self._read(examples)
         topic = self.topics.vector(words, query)
-        affinity, condition = self.topics(words, topic), torch.cat([query, topic], 1)
+        affinity = self.topics(words, topic)
+        condition = self.with_conditions(torch.cat([query, topic], 1), examples)
         keywords, bonuses = self.topics.keywords(affinity)
         # From here on, each context has `draws` rows.
         keys, condition, keywords, bonuses = (
             each.repeat_interleave(draws, 0)
             for each in (self.discriminator.condition(condition), condition, keywords, bonuses)
         )
-        noise = options.diversity * self.noise(examples, options.seed, draws, self.vae.latent_dim)
+        noise = self.latent_noise(examples, options, draws, self.vae.latent_dim)
         codes = self.predict(condition, noise, self.code_guidance)
         known = self.vocab.get_token_to_index_vocabulary()
         stops = keywords.new_tensor([known[mark] for mark in _STOPS if mark in known])
         bonuses = self.keyword_guidance * bonuses
-        steering = KeywordSteering(keywords, bonuses, stops, options.min_length)
-        bounds = options.min_length, options.max_length
-        sentences = self.vae.decode(codes, *bounds, steering, examples)
+        search_options = replace(
+            self.search_options(examples, options, draws),
+            steering=KeywordSteering(keywords, bonuses, stops, options.min_length),
+            scored=self._trigrams is None,
+        )
+        decoded = self.vae.decode(codes, search_options, examples)
 
         matches = self.discriminator.match(codes, keys)
-        candidates = self._describe(sentences, matches, affinity, options.max_length)
+        candidates = self._describe(decoded, matches, affinity, options.max_length)
         rows = []
         for start, example in zip(range(0, len(codes), draws), examples, strict=True):
-            own, asked = candidates[start : start + draws], example.query.ids[:-1].tolist()
-            rows += [start + row for row in self.ranker.pick(own, asked, options.num_responses)]
-        return Generated([sentences[row] for row in rows], codes[rows])
+            own = candidates[start : start + draws]
+            context = [turn.ids[:-1].tolist() for turn in example.context]
+            rows += [start + row for row in self.ranker.pick(own, context, options.num_responses)]
+        return Generated([decoded.sentences[row] for row in rows], codes[rows])
 
     def _describe(
-        self, sentences: list[list[int]], matches: Tensor, affinity: Tensor, max_length: int
+        self, decoded: Decoded, matches: Tensor, affinity: Tensor, max_length: int
     ) -> list[Candidate]:
-        bags = Bags.of([np.array(sentence, np.int64) for sentence in sentences], self.device)
-        contexts = bags.rows.div(len(sentences) // len(affinity), rounding_mode="floor")
+        sentences = decoded.sentences
+        bags = self._bags([np.array(sentence, np.int64) for sentence in sentences])
+        contexts = bags.rows // (len(sentences) // len(affinity))
         sums = torch.zeros_like(matches).index_add_(0, bags.rows, affinity[contexts, bags.words])
+        finished = [len(sentence) < max_length for sentence in sentences]
+        measures = matches.tolist(), sums.tolist(), self._perplexities(decoded), finished
+        return list(map(Candidate, sentences, *measures))
+
+    def _perplexities(self, decoded: Decoded) -> list[float]:
+        if self._trigrams is None:
+            assert decoded.log_probabilities is not None
+            totals = zip(decoded.log_probabilities.tolist(), decoded.sentences, strict=True)
+            return [math.exp(-total / (len(sentence) + 1)) for total, sentence in totals]
         spell = self.vocab.get_index_to_token_vocabulary().__getitem__
-        tokens = Sentences(list(map(spell, sentence)) for sentence in sentences)
-        measures = matches.tolist(), sums.tolist(), self._trigrams.perplexities(tokens).tolist()
-        return list(map(Candidate, sentences, *measures, (tokens.lengths < max_length).tolist()))
+        tokens = Sentences(list(map(spell, sentence)) for sentence in decoded.sentences)
+        return self._trigrams.perplexities(tokens).tolist()
 
     def _read(self, examples: Sequence[Example]) -> tuple[Bags, Tensor]:
         """The contexts' words; and each query's code, with a flag for the replier's own."""
@@ -163,8 +200,11 @@ class TopicCgan(TwoStageModel):
                 weights.append(_TURN_DECAY ** max(0, age - 1))
         codes = self.posterior([example.query for example in examples]).mean
         flags = codes.new_tensor([example.own_turns[-1] for example in examples])
-        bags = Bags.of(sentences, self.device, rows, weights, _SOURCES * len(examples))
+        bags = self._bags(sentences, rows, weights, _SOURCES * len(examples))
         return bags, torch.cat([codes, flags[:, None]], 1)
 
     def _reply_words(self, examples: Sequence[Example]) -> Bags:
-        return Bags.of([example.reply.ids for example in examples], self.device)
+        return self._bags([example.reply.ids for example in examples])
+
+    def _bags(self, sentences: Sequence[np.ndarray], *layout: Any) -> Bags:
+        return Bags.of(sentences, self.tokenization, self.device, *layout)

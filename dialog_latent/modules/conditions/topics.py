@@ -12,7 +12,8 @@ from sklearn.utils.extmath import randomized_svd
 from torch import Tensor, nn
 
 from dialog_latent.kernels.linear import Linear
-from dialog_latent.kernels.packing import UNKNOWN
+from dialog_latent.scoring.idf import idf
+from dialog_latent.text.tokenization import Tokenization
 
 _KEYWORDS = 24
 
@@ -29,6 +30,7 @@ class Bags(NamedTuple):
     def of(
         cls,
         sentences: Sequence[np.ndarray],
+        tokenization: Tokenization,
         device: torch.device,
         rows: Sequence[int] | None = None,
         weights: Sequence[float] | None = None,
@@ -42,7 +44,7 @@ class Bags(NamedTuple):
         bags = np.repeat(np.arange(len(sentences)) if rows is None else rows, lengths)
         values = np.ones(len(words)) if weights is None else np.repeat(weights, lengths)
         kept = np.unique(bags << 32 | words, return_index=True)[1]
-        kept = kept[words[kept] > UNKNOWN]
+        kept = kept[~np.isin(words[kept], [tokenization.end, *tokenization.never_written])]
         offsets = np.searchsorted(bags[kept], np.arange(count or len(sentences)))
         arrays = words[kept], values[kept].astype(np.float32), bags[kept], offsets
         return cls(*(torch.as_tensor(array, device=device) for array in arrays))
@@ -73,6 +75,12 @@ class TopicModel(nn.Module, FromParams):
         self.copy_by_word = nn.Parameter(torch.zeros(num_words, sources))
         self.register_buffer("log_prior", torch.zeros(num_words))
         self.register_buffer("rarity", torch.zeros(num_words))
+        self._inherited_words = 0
+
+    def start_fine_tuning(self, old: "TopicModel") -> None:
+        """Has `start_from` count again, and keep what was learned of the old model's words."""
+        self._inherited_words = len(old.vectors)
+        self.rarity.zero_()
 
     @torch.no_grad()
     def start_from(self, replies: Bags, passages: Bags) -> None:
@@ -81,19 +89,24 @@ class TopicModel(nn.Module, FromParams):
         The vectors are latent semantic analysis; a corpus this small cannot teach them otherwise.
         """
         words, dim = self.vectors.shape
-        counts = replies.words.bincount(minlength=words) + 0.5
-        self.log_prior.copy_((counts / counts.sum()).log())
-        self.rarity.copy_(((len(replies.offsets) + 1) / counts).log())
+        counts = np.bincount(replies.words.cpu().numpy(), minlength=words)
+        self.log_prior.copy_(torch.as_tensor(np.log((counts + 0.5) / (counts + 0.5).sum())))
+        self.rarity.copy_(torch.as_tensor(idf(counts, len(replies.offsets))))
 
-        idf = (len(passages.offsets) / (passages.words.bincount(minlength=words) + 0.5)).log()
-        values, rows, columns = (
-            each.cpu().numpy() for each in (idf[passages.words], passages.rows, passages.words)
-        )
+        rows, columns = passages.rows.cpu().numpy(), passages.words.cpu().numpy()
+        weights = idf(np.bincount(columns, minlength=words), len(passages.offsets))
+        values = weights.astype(np.float32)[columns]
         tf_idf = normalize(csr_matrix((values, (rows, columns)), (len(passages.offsets), words)))
         # The first direction is word frequency, which says nothing of the topic.
         directions = randomized_svd(tf_idf, dim + 1, n_iter=3, random_state=0)[2][1:]
         vectors = self.vectors.new_tensor(normalize(directions.T))
         vectors = nn.functional.pad(vectors, (0, dim - vectors.size(1)))
+        if known := self._inherited_words:
+            # New words go through the linear map that best leads to the old ones' learned vectors.
+            inverse = torch.linalg.pinv(vectors[:known])
+            for learned in (self.vectors, self.associate.weight):
+                learned[known:] = vectors[known:] @ (inverse @ learned[:known])
+            return
         self.vectors.copy_(vectors * 0.2 * dim**0.5)
         self.associate.weight.copy_(vectors)
         self.mix.weight[:, : self._sources * dim] = torch.eye(dim).repeat(1, self._sources) / 2
@@ -118,7 +131,7 @@ class TopicModel(nn.Module, FromParams):
 
     def forward(self, context: Bags, vector: Tensor) -> Tensor:
         """Each word's affinity, log p(word | context) - log p(word). shape: (contexts, words)"""
-        rows = context.rows.div(self._sources, rounding_mode="floor")
+        rows = context.rows // self._sources
         source = context.rows % self._sources
         # Unlike plain indexing, index_select has a deterministic gradient.
         base, slope = self.copy_by_rarity.index_select(0, source).unbind(1)

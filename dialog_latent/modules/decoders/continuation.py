@@ -1,7 +1,6 @@
 """Writes many replies to each context with a transformer, which reads the context only once."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,15 +9,6 @@ from dialog_latent.modules.decoders.dialog_decoder import DialogDecoder, Turns
 from dialog_latent.modules.decoders.transformer import attention, causal
 
 _EVERYONE = -1
-
-
-class ContinuationState(NamedTuple):
-    """A row for each sentence being written."""
-
-    hidden: Tensor
-    rows: Tensor
-    positions: Tensor
-    conditions: Tensor
 
 
 class _Memory:
@@ -53,9 +43,9 @@ class _Memory:
 
 
 class Continuation:
-    """A decoder for one call of `search`, whose rows are `draws[i]` replies to each context i.
+    """A `DecoderState` whose rows are `draws[i]` replies to each context i.
 
-    `codes` has a row for each turn of `contexts`.
+    `codes` has a row for each turn of `contexts`, and `reply_codes` for each reply.
     """
 
     def __init__(
@@ -63,17 +53,20 @@ class Continuation:
         decoder: DialogDecoder,
         contexts: Turns,
         codes: Tensor,
+        reply_codes: Tensor,
         draws: Sequence[int],
         max_length: int,
     ) -> None:
-        self._decoder, self.softmax = decoder, decoder.softmax
+        self._decoder, self.output_layer = decoder, decoder.softmax
         lengths = contexts.lengths
         self._memories = [
             _Memory(decoder, length, count * max_length)
             for length, count in zip(lengths, draws, strict=True)
         ]
         self._contexts = torch.repeat_interleave(torch.tensor(draws, device=codes.device))
-        self._lengths = torch.tensor(lengths, device=codes.device)
+        self._rows = torch.arange(len(reply_codes), device=codes.device)
+        self._positions = torch.tensor(lengths, device=codes.device)[self._contexts]
+        self._conditions = decoder.condition(reply_codes, [True] * len(reply_codes))
 
         def attend(layer: int, projected: Tensor) -> Tensor:
             parts = projected[:, :, : sum(lengths)].split(lengths, 2)
@@ -84,22 +77,20 @@ class Continuation:
         if contexts.sentences:
             decoder.states(codes, contexts, attend)
 
-    def start(self, codes: Tensor) -> ContinuationState:
-        rows = torch.arange(len(codes), device=codes.device)
-        conditions = self._decoder.condition(codes, [True] * len(codes))
-        return ContinuationState(codes, rows, self._lengths[self._contexts], conditions)
-
-    def step(
-        self, embedding: Tensor, tokens: Tensor, state: ContinuationState
-    ) -> ContinuationState:
-        numbers, counts = torch.unique_consecutive(self._contexts[state.rows], return_counts=True)
+    def step(self, tokens: Tensor) -> Tensor:
+        numbers, counts = torch.unique_consecutive(self._contexts[self._rows], return_counts=True)
         memories, sizes = [self._memories[each] for each in numbers.tolist()], counts.tolist()
-        for memory, rows in zip(memories, state.rows.split(sizes), strict=True):
+        for memory, rows in zip(memories, self._rows.split(sizes), strict=True):
             memory.advance(rows)
 
         def attend(layer: int, projected: Tensor) -> Tensor:
             parts = zip(memories, projected.split(sizes, 2), strict=True)
             return torch.cat([memory.attend(layer, part) for memory, part in parts], 1)
 
-        hidden = self._decoder.transformer(tokens, state.positions, state.conditions, attend)
-        return state._replace(hidden=hidden, positions=state.positions + 1)
+        hidden = self._decoder.transformer(tokens, self._positions, self._conditions, attend)
+        self._positions = self._positions + 1
+        return hidden
+
+    def select(self, rows: Tensor) -> None:
+        self._rows, self._positions = self._rows[rows], self._positions[rows]
+        self._conditions = self._conditions[rows]

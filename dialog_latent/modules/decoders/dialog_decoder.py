@@ -68,7 +68,7 @@ class DialogDecoder(nn.Module, FromParams):
     def forward(self, codes: Tensor, turns: Turns) -> Tensor:
         """-log p(s | z, earlier turns), summed over all turns."""
         targets = torch.as_tensor(np.concatenate(turns.sentences), device=codes.device)
-        return self.softmax(self.states(codes, turns), targets)[0]
+        return self.softmax(self.states(codes, turns), targets)
 
     def states(self, codes: Tensor, turns: Turns, attend: Attend | None = None) -> Tensor:
         """The hidden state from which each token is predicted."""

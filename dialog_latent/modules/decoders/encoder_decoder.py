@@ -1,47 +1,36 @@
 """One sentence given another."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from dialog_latent.kernels.linear import Linear
-from dialog_latent.modules.decoders.attention import Attention
-from dialog_latent.modules.decoders.lstm import Decoder, Readout
-from dialog_latent.modules.encoders.sentence import SentenceLstm
+from dialog_latent.modules.decoders.attention import Attention, Memory
+from dialog_latent.modules.decoders.decoder import Decoder
+from dialog_latent.modules.encoders.sentence import SentenceEncoder
 
 
 class EncoderDecoder(nn.Module):
-    """The encoder's last states give the decoder's code. With `attention` it sees the rest too."""
+    """The source's vector gives the decoder's code. With `attention` it sees each word's too."""
 
-    def __init__(self, encoder: SentenceLstm, decoder: Decoder, attention: bool) -> None:
+    def __init__(
+        self, encoder: SentenceEncoder, decoder: Decoder, code_dim: int, attention: bool
+    ) -> None:
         super().__init__()
         self.encoder, self.decoder = encoder, decoder
-        self.code = Linear(encoder.output_dim, decoder.latent_dim, bounded=True)
-        self.attention = Attention(encoder.output_dim, decoder.hidden_dim) if attention else None
+        self.code = Linear(encoder.output_dim, code_dim, bounded=encoder.bounded)
+        self.attention = None
+        if attention:
+            self.attention = Attention(encoder.output_dim, decoder.hidden_dim, encoder.bounded)
 
-    def forward(
-        self, embedding: Tensor, sources: Sequence[np.ndarray], targets: Sequence[np.ndarray]
-    ) -> tuple[Tensor, Tensor]:
-        """-log p(target | source), summed and for each target. Sources may have several each."""
-        codes, readout = self.condition(embedding, sources, len(targets) // len(sources))
-        return self.decoder(embedding, codes, targets, readout)
-
-    def condition(
-        self, embedding: Tensor, sources: Sequence[np.ndarray], draws: int
-    ) -> tuple[Tensor, Readout | None]:
-        """What the decoder needs to write `draws` sentences for each source."""
-        states = self.encoder.read(embedding, sources, every_word=True)
-        lengths = [len(source) for source in sources]
-        ends = torch.tensor(list(accumulate(lengths)), device=states.device)
-        rightward, leftward = states.chunk(2, 1)
-        summary = torch.cat([rightward[ends - 1], leftward[ends - ends.new_tensor(lengths)]], 1)
-        codes = self.code(summary).repeat_interleave(draws, 0)
-        if (attention := self.attention) is None:
-            return codes, None
-        memory = attention.remember(states, lengths)
-        return codes, lambda rows, hidden: attention(
-            *memory, rows.div(draws, rounding_mode="floor"), hidden
-        )
+    def encode(
+        self, embedding: Tensor, sources: Sequence[np.ndarray], draws: int = 1
+    ) -> tuple[Tensor, Memory | None]:
+        """The codes and the memory for `draws` sentences from each source."""
+        if self.attention is None:
+            vectors, memory = self.encoder(embedding, sources), None
+        else:
+            vectors, words = self.encoder.with_words(embedding, sources)
+            memory = self.attention(words, [len(source) for source in sources], draws)
+        return self.code(vectors).repeat_interleave(draws, 0), memory

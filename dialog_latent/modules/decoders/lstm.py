@@ -1,33 +1,27 @@
-"""Latent codes to sentences."""
+"""The default decoder."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import torch
-from allennlp.common import FromParams
-from torch import Tensor, nn
+from torch import Tensor
 
 from dialog_latent.kernels.linear import Linear
-from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN, Packing
+from dialog_latent.kernels.packing import Packing
+from dialog_latent.modules.decoders.attention import Memory
+from dialog_latent.modules.decoders.decoder import Decoder
 from dialog_latent.modules.decoders.softmax import Softmax
 from dialog_latent.modules.embedding import look_up
 from dialog_latent.modules.lstm import Lstm
+from dialog_latent.text.tokenization import Tokenization
 
-Readout = Callable[[Tensor, Tensor], Tensor]
-"""Changes hidden states before the softmax, as attention does, given each one's sentence number."""
-
-
-class DecoderState(NamedTuple):
-    """A row for each sentence being written."""
-
-    hidden: Tensor
-    cell: Tensor
-    projected_code: Tensor
+_ROWS_WORTH_SHARING = 64
+"""Above this, a step projects each distinct token once."""
 
 
-class Decoder(nn.Module, FromParams):
-    """p(s | z): an LSTM. The code sets its first hidden state and joins every input.
+@Decoder.register("lstm")
+class LstmDecoder(Decoder):
+    """The code sets the first hidden state and joins every input.
 
     `word_dropout` is the chance that training replaces an input token with the unknown one, and
     `cutoffs` make the softmax adaptive.
@@ -35,6 +29,7 @@ class Decoder(nn.Module, FromParams):
 
     def __init__(
         self,
+        tokenization: Tokenization,
         num_words: int,
         embedding_dim: int,
         latent_dim: int,
@@ -42,49 +37,86 @@ class Decoder(nn.Module, FromParams):
         word_dropout: float = 0.0,
         cutoffs: list[int] | None = None,
     ) -> None:
-        super().__init__()
-        self.latent_dim, self.hidden_dim = latent_dim, hidden_dim
+        super().__init__(latent_dim, hidden_dim)
         self.first_hidden = Linear(latent_dim, hidden_dim)
         self.lstm = Lstm(embedding_dim, hidden_dim, constant_dim=latent_dim)
         self.softmax = Softmax(hidden_dim, num_words, cutoffs or ())
-        self._word_dropout = word_dropout
+        self._end, self._word_dropout = tokenization.end, word_dropout
+        self._unknown = tokenization.end if tokenization.unknown is None else tokenization.unknown
 
     def forward(
         self,
         embedding: Tensor,
         codes: Tensor,
         sentences: Sequence[np.ndarray],
-        readout: Readout | None = None,
-    ) -> tuple[Tensor, Tensor]:
-        """-log p(s | z), summed over the batch and (without a gradient) for each sentence.
+        memory: Memory | None = None,
+    ) -> Tensor:
+        hidden, targets, _ = self._read(embedding, codes, sentences, memory)
+        return self.softmax(hidden, targets)
 
-        Each sentence ends with `BOUNDARY`.
-        """
+    def log_probabilities(
+        self,
+        embedding: Tensor,
+        codes: Tensor,
+        sentences: Sequence[np.ndarray],
+        memory: Memory | None = None,
+    ) -> Tensor:
+        hidden, targets, packing = self._read(embedding, codes, sentences, memory)
+        packed = self.softmax.log_probabilities_of(hidden, targets)
+        return packed.index_select(0, packing.forward.argsort())
+
+    def start(self, embedding: Tensor, codes: Tensor, memory: Memory | None = None) -> "LstmState":
+        return LstmState(self, embedding, codes, memory)
+
+    def _read(
+        self,
+        embedding: Tensor,
+        codes: Tensor,
+        sentences: Sequence[np.ndarray],
+        memory: Memory | None,
+    ) -> tuple[Tensor, Tensor, Packing]:
+        """Each slot's hidden state, and the token that it should predict."""
         packing = Packing([len(sentence) for sentence in sentences], codes.device)
         ids = torch.as_tensor(np.concatenate(sentences), device=codes.device)
         # shape: (tokens,). Each sentence's end marker rolls over to start the next one.
         inputs, targets = ids.roll(1)[packing.forward], ids[packing.forward]
         if self.training and self._word_dropout:
             dropped = torch.rand(len(inputs), device=inputs.device) < self._word_dropout
-            inputs = inputs.masked_fill(dropped & (inputs != BOUNDARY), UNKNOWN)
+            inputs = inputs.masked_fill(dropped & (inputs != self._end), self._unknown)
         vectors, index = look_up(embedding, inputs)
         # shape: (tokens, hidden_dim)
         hidden = self.lstm(vectors, index, packing, codes, self.first_hidden(codes).tanh())
-        if readout is not None:
-            hidden = readout(packing.rows, hidden)
-        total, losses = self.softmax(hidden, targets)
-        return total, losses.new_zeros(len(sentences)).index_add_(0, packing.rows, losses)
+        if memory is not None:
+            hidden = memory.read(hidden, packing.rows, steps=len(packing.batch_sizes))
+        return hidden, targets, packing
 
-    def start(self, codes: Tensor) -> DecoderState:
-        assert self.lstm.constant is not None
-        hidden = self.first_hidden(codes).tanh()
-        return DecoderState(hidden, torch.zeros_like(hidden), self.lstm.constant(codes))
 
-    def step(self, embedding: Tensor, tokens: Tensor, state: DecoderState) -> DecoderState:
-        if tokens.device.type == "cpu" and len(tokens) > 64:
-            vectors, index = look_up(embedding, tokens)
-            gates = self.lstm.input(vectors).index_select(0, index)
+class LstmState:
+    def __init__(
+        self, decoder: LstmDecoder, embedding: Tensor, codes: Tensor, memory: Memory | None
+    ) -> None:
+        assert decoder.lstm.constant is not None
+        self.output_layer, self._lstm = decoder.softmax, decoder.lstm
+        self._embedding, self._memory = embedding, memory
+        self._hidden = decoder.first_hidden(codes).tanh()
+        self._cell = torch.zeros_like(self._hidden)
+        self._projected_codes = decoder.lstm.constant(codes)
+        self._sentences = torch.arange(len(codes), device=codes.device)
+
+    def step(self, tokens: Tensor) -> Tensor:
+        if tokens.device.type == "cpu" and len(tokens) > _ROWS_WORTH_SHARING:
+            vectors, index = look_up(self._embedding, tokens)
+            gates = self._lstm.input(vectors).index_select(0, index)
         else:
-            gates = self.lstm.input(embedding[tokens])
-        hidden, cell = self.lstm.step(gates.add_(state.projected_code), state.hidden, state.cell)
-        return DecoderState(hidden, cell, state.projected_code)
+            gates = self._lstm.input(self._embedding[tokens])
+        gates.add_(self._projected_codes)
+        self._hidden, self._cell = self._lstm.step(gates, self._hidden, self._cell)
+        if self._memory is None:
+            return self._hidden
+        return self._memory.read(self._hidden, self._sentences)
+
+    def select(self, rows: Tensor) -> None:
+        self._hidden, self._cell, self._projected_codes, self._sentences = (
+            each.index_select(0, rows)
+            for each in (self._hidden, self._cell, self._projected_codes, self._sentences)
+        )

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from dialog_latent.kernels.cross_entropy import cross_entropy
 from dialog_latent.kernels.linear import Linear, round_up
+from dialog_latent.modules.decoders.decoder import best_of
 
 _ROWS_PER_CHUNK = 256
 
@@ -31,10 +32,10 @@ class Softmax(nn.Module):
         super().__init__()
         self._bounds = [*(cutoff for cutoff in cutoffs if cutoff < num_words), num_words]
         self.head = Linear(hidden_dim, self._bounds[0] + len(self._bounds) - 1, bounded=bounded)
-        self.narrow, self.tails = nn.ModuleList(), nn.ModuleList()
+        self.projections, self.tails = nn.ModuleList(), nn.ModuleList()
         for cluster, (start, stop) in enumerate(zip(self._bounds, self._bounds[1:], strict=False)):
             width = max(16, hidden_dim >> (cluster + 2))
-            self.narrow.append(Linear(hidden_dim, width, bias=False, bounded=bounded))
+            self.projections.append(Linear(hidden_dim, width, bias=False, bounded=bounded))
             self.tails.append(Linear(width, stop - start))
 
     @torch.no_grad()
@@ -51,56 +52,85 @@ class Softmax(nn.Module):
             tail.bias.copy_(logits[start:stop] - logits[start])
 
     def _clusters(self) -> Iterator[tuple[int, int, Any, Any]]:
-        return zip(self._bounds, self._bounds[1:], self.narrow, self.tails, strict=False)
+        return zip(self._bounds, self._bounds[1:], self.projections, self.tails, strict=False)
 
-    def forward(self, hidden: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """The summed negative log-likelihood, and each row's (which has no gradient)."""
+    def forward(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        """The summed negative log-likelihood. It never holds all the logits."""
+        parts = self._parts(hidden, targets)
+        return sum(cross_entropy(*part)[0] for _, *part in parts)  # type: ignore[return-value]
+
+    def log_probabilities_of(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        """Each row's log-probability of its target, with gradients if they are enabled."""
+        result = torch.zeros(len(targets), device=hidden.device)
+        for rows, layer, inputs, wanted in self._parts(hidden, targets):
+            if torch.is_grad_enabled():
+                losses = nn.functional.cross_entropy(
+                    layer(inputs).float(), wanted, reduction="none"
+                )
+            else:
+                losses = cross_entropy(layer, inputs, wanted)[1]
+            result = result.index_add(0, rows, -losses)
+        return result
+
+    def _parts(
+        self, hidden: Tensor, targets: Tensor
+    ) -> Iterator[tuple[Tensor, Any, Tensor, Tensor]]:
+        """For each softmax that the targets need: their rows, its layer, inputs and targets."""
         entries = targets.clone()
-        total, losses = torch.zeros((), device=hidden.device), torch.zeros_like(targets).float()
-        for cluster, (start, stop, narrow, tail) in enumerate(self._clusters()):
+        for cluster, (start, stop, project, tail) in enumerate(self._clusters(), self._bounds[0]):
             rows = ((start <= targets) & (targets < stop)).nonzero()[:, 0]
             if len(rows):
-                entries[rows] = self._bounds[0] + cluster
+                entries[rows] = cluster
                 padded = nn.functional.pad(rows, (0, round_up(len(rows)) - len(rows)))
-                narrowed = narrow(hidden.index_select(0, padded))[: len(rows)]
-                tail_total, losses[rows] = cross_entropy(tail, narrowed, targets[rows] - start)
-                total = total + tail_total
-        head_total, head_losses = cross_entropy(self.head, hidden, entries)
-        return total + head_total, losses + head_losses
+                projected = project(hidden.index_select(0, padded))[: len(rows)]
+                yield rows, tail, projected, targets[rows] - start
+        yield torch.arange(len(targets), device=targets.device), self.head, hidden, entries
 
     def log_probabilities(self, hidden: Tensor) -> Tensor:
         head = self.head(hidden).log_softmax(1)
         parts = [head[:, : self._bounds[0]]]
-        for cluster, (_, _, narrow, tail) in enumerate(self._clusters(), self._bounds[0]):
-            parts.append(head[:, cluster, None] + tail(narrow(hidden)).log_softmax(1))
+        for cluster, (_, _, project, tail) in enumerate(self._clusters(), self._bounds[0]):
+            parts.append(head[:, cluster, None] + tail(project(hidden)).log_softmax(1))
         return torch.cat(parts, 1)
 
-    def best(self, hidden: Tensor, words: Tensor, shifts: Tensor) -> Tensor:
-        """Each row's likeliest word, with `shifts` added to its log-probabilities at `words`."""
+    def best(
+        self, hidden: Tensor, words: Tensor, shifts: Tensor, scored: bool = False
+    ) -> tuple[Tensor, Tensor | None]:
+        """See `OutputLayer`."""
         if hidden.device.type != "cpu":  # Choosing rows would make the host wait for the device.
-            return self.log_probabilities(hidden).scatter_add_(1, words, shifts).argmax(1)
-        chunks = (each.split(_ROWS_PER_CHUNK) for each in (hidden, words, shifts))
-        return torch.cat([self._best_on_cpu(*chunk) for chunk in zip(*chunks, strict=True)])
+            return best_of(self.log_probabilities(hidden), words, shifts)
+        best, log_probabilities = [], []
+        for rows in (slice(i, i + _ROWS_PER_CHUNK) for i in range(0, len(hidden), _ROWS_PER_CHUNK)):
+            head = self.head(hidden[rows])
+            normalizer = head.logsumexp(1) if scored else None
+            score, word = self._best_on_cpu(head, hidden[rows], words[rows], shifts[rows])
+            best.append(word)
+            if normalizer is not None:
+                shift = torch.where(words[rows] == word[:, None], shifts[rows], 0).sum(1)
+                log_probabilities.append(score - shift - normalizer)
+        return torch.cat(best), torch.cat(log_probabilities) if scored else None
 
-    def _best_on_cpu(self, hidden: Tensor, words: Tensor, shifts: Tensor) -> Tensor:
-        head = self.head(hidden)
+    def _best_on_cpu(
+        self, head: Tensor, hidden: Tensor, words: Tensor, shifts: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The highest shifted score, on the scale of `head`, and its word."""
         if not self.tails:
-            return _maximum(head.scatter_add_(1, words, shifts))[1]
+            return _maximum(head.scatter_add_(1, words, shifts))
         entries = head[:, self._bounds[0] :].clone()
         head[:, self._bounds[0] :] = -torch.inf
         score, word = _maximum(head.scatter_add_(1, *_within(words, shifts, 0, self._bounds[0])))
-        for cluster, (start, stop, narrow, tail) in enumerate(self._clusters()):
+        for cluster, (start, stop, project, tail) in enumerate(self._clusters()):
             # No word is likelier than its whole cluster, so most rows can skip it, exactly.
             places, amounts = _within(words, shifts, start, stop)
             ceiling = entries[:, cluster] + amounts.clamp(min=0).amax(1)
             rows = (ceiling > score).nonzero()[:, 0]
             if len(rows):
-                scores = tail(narrow(hidden[rows])).log_softmax(1)
+                scores = tail(project(hidden[rows])).log_softmax(1)
                 rival, place = _maximum(scores.scatter_add_(1, places[rows], amounts[rows]))
                 rival += entries[rows, cluster]
                 word[rows] = torch.where(rival > score[rows], start + place, word[rows])
                 score[rows] = torch.maximum(rival, score[rows])
-        return word
+        return score, word
 
 
 def _within(words: Tensor, shifts: Tensor, start: int, stop: int) -> tuple[Tensor, Tensor]:

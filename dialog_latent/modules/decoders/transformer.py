@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from dialog_latent import hardware
 from dialog_latent.kernels.linear import Linear
+from dialog_latent.modules.frozen import HasFrozenParts
 
 Attend = Callable[[int, Tensor], Tensor]
 """From a layer's number and each token's query, key and value, shaped (3, heads, tokens, size), to
@@ -55,11 +56,12 @@ class Layer(nn.Module):
         return states + self.narrow(nn.functional.gelu(widened))
 
 
-class Transformer(nn.Module):
+class Transformer(HasFrozenParts):
     """The word vectors and the lowest `frozen_layers` are never trained. Each layer above them
     takes a condition for each token.
     """
 
+    frozen_parts = ("lower",)
     POSITIONS = 768
     """Enough for the longest context and the longest reply."""
     words: Tensor
@@ -83,12 +85,6 @@ class Transformer(nn.Module):
         self.conditions = nn.ModuleList(Linear(condition_dim, dim, bias=False) for _ in self.upper)
         self.norm = nn.LayerNorm(dim)
         self.lower.requires_grad_(False).eval()
-
-    def train(self, mode: bool = True) -> "Transformer":
-        self.training = mode
-        for child in self.children():
-            child.train(mode and child is not self.lower)
-        return self
 
     @torch.no_grad()
     def read(self, tokens: Tensor, positions: Tensor, attend: Attend) -> Tensor:

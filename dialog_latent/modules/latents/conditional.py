@@ -22,5 +22,12 @@ class ConditionalLatent(nn.Module, FromParams):
         posterior = Gaussian.of(self.posterior(torch.cat([context, reply], 1)))
         return posterior.sample(), posterior.kl_from(Gaussian.of(self.prior(context))).mean()
 
+    def importance_sample(
+        self, context: Tensor, reply: Tensor, noise: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Equally many samples of each posterior, and log p(z) - log q(z) for each."""
+        posterior = Gaussian.of(self.posterior(torch.cat([context, reply], 1)))
+        return posterior.importance_sample(Gaussian.of(self.prior(context)), noise)
+
     def sample(self, context: Tensor, noise: Tensor) -> Tensor:
         return Gaussian.of(self.prior(context)).sample(noise)

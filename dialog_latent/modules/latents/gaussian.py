@@ -1,5 +1,6 @@
 """The distribution of a latent code."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -15,6 +16,17 @@ class Gaussian(NamedTuple):
     def sample(self, noise: Tensor | None = None) -> Tensor:
         noise = torch.randn_like(self.mean) if noise is None else noise
         return self.mean + (0.5 * self.log_variance).exp() * noise
+
+    def log_density(self, codes: Tensor) -> Tensor:
+        squares = (codes - self.mean) ** 2 * (-self.log_variance).exp()
+        return -0.5 * (squares + self.log_variance + math.log(2 * math.pi)).sum(-1)
+
+    def importance_sample(self, prior: "Gaussian", noise: Tensor) -> tuple[Tensor, Tensor]:
+        """Equally many samples for each row, and log prior(z) - log self(z) for each."""
+        draws = len(noise) // len(self.mean)
+        proposal = self.repeat(draws)
+        codes = proposal.sample(noise)
+        return codes, prior.repeat(draws).log_density(codes) - proposal.log_density(codes)
 
     def kl_from_standard(self) -> Tensor:
         """KL(self || N(0, I)) in nats, for each row."""

@@ -6,13 +6,16 @@ from torch import Tensor, nn
 
 
 class Annealing(nn.Module, Registrable):
-    """Rises from nearly 0 to `final` over `steps` training batches.
+    """Rises from nearly 0 to `final` over `steps` training batches, or over the first half of a
+    time limit if that is sooner.
 
     The step count is a buffer, so checkpoints hold it.
     """
 
     default_implementation = "sigmoid"
     step: Tensor
+    budget_share = 0.0
+    """The share of any time limit that is spent. The trainer sets it."""
 
     def __init__(self, final: float, steps: int) -> None:
         super().__init__()
@@ -27,7 +30,7 @@ class Annealing(nn.Module, Registrable):
 
     @property
     def progress(self) -> Tensor:
-        return (self.step / self._steps).clamp(max=1)
+        return (self.step / self._steps).clamp(min(1.0, 2 * self.budget_share), 1)
 
     def curve(self, progress: Tensor) -> Tensor:
         raise NotImplementedError

@@ -49,7 +49,7 @@ def test_mmi_keeps_the_candidates_that_best_explain_the_query(build):
     assert learning(model, examples) == {"embedding", "replier", "asker"}
     with torch.no_grad():
         best = model.eval().generate(examples[:1], replace(model.options, max_length=5)).sentences
-        scores = model.mutual_information([examples[0].query.ids], best)
+        scores = model.mutual_information(examples[:1], best)
     assert scores.diff().max() < 0.05 < scores[0] - scores[-1] + 0.05
 
 
