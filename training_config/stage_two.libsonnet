@@ -3,5 +3,5 @@
   vocabulary: { type: 'empty' },  // It comes with stage 1.
   model: { pretrained_file: std.extVar('DIALOG_VAE'), replies: {} },
   data_loader+: { players: ['discriminator', 'generator'] },
-  trainer+: { validation_metric: '+keyword_relevance' },
+  trainer+: { validation_metric: '-perplexity' },
 }

@@ -1,4 +1,4 @@
-// What the neural baselines share: the paper's tokens, the fast paths and one stopping rule.
+// What the neural baselines share: the paper's tokens on its corpora, and one stopping rule.
 local corpus = import '../corpus.libsonnet';
 
 (import '../base.libsonnet') {
@@ -19,6 +19,6 @@ local corpus = import '../corpus.libsonnet';
     num_epochs: corpus.sized(60, 40, 30, 30),
     patience: corpus.sized(20, 10, 6, 6),
     grad_norm: 5,
-    validation_metric: '+keyword_relevance',
+    validation_metric: '-perplexity',
   },
 }
