@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from allennlp.common import Registrable
 
+from dialog_latent.scoring.metrics.echo import is_echo
+
 _ECHO_OVERLAP = 0.5
 _LAST_RESORT = 1000.0
 
@@ -59,8 +61,7 @@ class WeightedRanker(Ranker):
     def pick(
         self, candidates: Sequence[Candidate], context: Sequence[Sequence[int]], count: int
     ) -> list[int]:
-        asked = set(context[-1])
-        scores = [self._score(candidate, asked) for candidate in candidates]
+        scores = [self._score(candidate, context[-1]) for candidate in candidates]
         pairs = [set(pairwise([None, *candidate.words])) for candidate in candidates]
         waiting = sorted(range(len(candidates)), key=lambda number: -scores[number])
         picked: list[int] = []
@@ -79,9 +80,9 @@ class WeightedRanker(Ranker):
             seen |= pairs[best]
         return picked
 
-    def _score(self, candidate: Candidate, asked: set[int]) -> float:
-        tokens, words = max(1, len(candidate.words)), set(candidate.words)
-        echoes = len(words & asked) >= _ECHO_OVERLAP * len(words | asked)
+    def _score(self, candidate: Candidate, query: Sequence[int]) -> float:
+        tokens = max(1, len(candidate.words))
+        echoes = is_echo(candidate.words, query, _ECHO_OVERLAP)
         return (
             self.match_weight * candidate.match
             + self.topic_weight * candidate.affinity / math.sqrt(tokens)

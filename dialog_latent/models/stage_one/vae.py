@@ -14,7 +14,7 @@ from dialog_latent.metrics.autoencoding import ActiveUnits, ReconstructionBleu
 from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.modules.latents.gaussian import Gaussian
 from dialog_latent.modules.latents.schedules import Annealing
-from dialog_latent.scoring.diversity import distinct
+from dialog_latent.scoring.metrics.diversity import distinct
 
 logger = logging.getLogger(__name__)
 
