@@ -86,7 +86,7 @@ def test_conditions_reach_the_replies_and_the_likelihood_is_seeded(build, name):
             example.conditions = dataclasses.replace(example.conditions, speaker=speaker)
             return float(model.log_likelihood([example]))
 
-        assert spoken_by("Ann") != spoken_by("Bob") != spoken_by("Stranger") == spoken_by(None)
+        assert spoken_by("Ann") != spoken_by("Bob") != spoken_by("Stranger") == spoken_by("")
 
 
 @pytest.mark.parametrize("name", ["cgan", "paper/vae_am"])

@@ -1,7 +1,6 @@
 """Builds stage 1 inside stage 2, so that stage 2's archive stands alone."""
 
 import hashlib
-import shutil
 from pathlib import Path
 from typing import cast
 
@@ -14,7 +13,7 @@ from allennlp.models.archival import load_archive
 from dialog_latent.archives.assets import Assets
 from dialog_latent.archives.opening import unpacked
 from dialog_latent.errors import UserError
-from dialog_latent.files import atomic, read_json, write_json
+from dialog_latent.files import read_json, write_json
 from dialog_latent.models.stage_one.vae import Vae
 from dialog_latent.run_folders import choose_stage_one
 
@@ -35,35 +34,17 @@ def load_stage_one(
         raise UserError(f"{archive}: no such archive. Train stage 1 first, or set DIALOG_VAE")
     with unpacked(archive) as folder:
         loaded = load_archive(folder)
+        if not isinstance(vae := loaded.model, Vae):
+            raise UserError(f"{archive} is not a stage 1 archive: set DIALOG_VAE to one")
+        assets.inherit(Assets(folder), str(archive), allow_other_data)
         weights = hashlib.sha256((folder / "weights.th").read_bytes()).hexdigest()
-        _check(loaded.model, archive, assets, allow_other_data)
-        if record_path.exists() and read_json(record_path)["weights"] != weights:
-            raise UserError(f"{archive} has changed since {serialization_dir} was started")
-        for file in Assets(folder).folder.iterdir():
-            if not (assets.folder / file.name).exists():  # Stage 1 may need it to be built.
-                with atomic(assets.folder / file.name) as partial:
-                    shutil.copyfile(file, partial)
+    if record_path.exists() and read_json(record_path)["weights"] != weights:
+        raise UserError(f"{archive} has changed since {serialization_dir} was started")
 
-    vae, params = cast(Vae, loaded.model), loaded.config["model"]
+    params = loaded.config["model"]
     remove_keys_from_params(params)
     write_json(record_path, {"model": params.as_dict(quiet=True), "weights": weights})
     vocab.extend_from_vocab(vae.vocab)
     if vocab.get_index_to_token_vocabulary() != vae.vocab.get_index_to_token_vocabulary():
         raise UserError("stage 2 takes its vocabulary from stage 1: set vocabulary.type to empty")
     return vae.requires_grad_(False).eval()
-
-
-def _check(vae: Model, archive: str, assets: Assets, allow_other_data: bool) -> None:
-    ours = assets.manifest()
-    if not isinstance(vae, Vae):
-        raise UserError(f"{archive} is not a stage 1 archive: set DIALOG_VAE to one")
-    if vae.manifest.cleaning != ours.cleaning:
-        raise UserError(
-            f"{archive} was trained with the {vae.manifest.cleaning!r} cleaning, and this config "
-            f"uses {ours.cleaning!r}: set DIALOG_VAE to the stage 1 that belongs to this config"
-        )
-    if not (assets.has_same_data(vae.manifest) or allow_other_data):
-        raise UserError(
-            f"{archive} was trained on other data: set DIALOG_VAE to this corpus's stage 1, or "
-            "model.allow_other_data to true"
-        )

@@ -1,7 +1,7 @@
 """The recommended stage 2: a latent GAN that also reads the context's words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,7 @@ from dialog_latent.modules.conditions.topics import Bags, TopicModel
 from dialog_latent.modules.latents.gaussian import Gaussian
 from dialog_latent.modules.perceptron import Perceptron
 from dialog_latent.scoring.sentences import Sentences
+from dialog_latent.text.marks import MARKS
 
 _SOURCES = 3  # The query; the replier's earlier turns; everyone else's.
 _TURN_DECAY = 0.75
@@ -150,12 +151,11 @@ class TopicCgan(TwoStageModel):
         )
         noise = self.latent_noise(examples, options, draws, self.vae.latent_dim)
         codes = self.predict(condition, noise, self.code_guidance)
-        known = self.vocab.get_token_to_index_vocabulary()
-        stops = keywords.new_tensor([known[mark] for mark in _STOPS if mark in known])
-        bonuses = self.keyword_guidance * bonuses
+        marks = self._ids(MARKS)  # They only say how the next word is spelt.
+        bonuses = self.keyword_guidance * bonuses * (keywords[:, :, None] != marks).all(2)
         search_options = replace(
             self.search_options(examples, options, draws),
-            steering=KeywordSteering(keywords, bonuses, stops, options.min_length),
+            steering=KeywordSteering(keywords, bonuses, self._ids(_STOPS), options.min_length),
             scored=self._trigrams is None,
         )
         decoded = self.vae.decode(codes, search_options, examples)
@@ -168,6 +168,11 @@ class TopicCgan(TwoStageModel):
             context = [turn.ids[:-1].tolist() for turn in example.context]
             rows += [start + row for row in self.ranker.pick(own, context, options.num_responses)]
         return Generated([decoded.sentences[row] for row in rows], codes[rows])
+
+    def _ids(self, words: Iterable[str]) -> Tensor:
+        known = self.vocab.get_token_to_index_vocabulary()
+        ids = [known[word] for word in words if word in known]
+        return torch.tensor(ids, dtype=torch.long, device=self.device)
 
     def _describe(
         self, decoded: Decoded, matches: Tensor, affinity: Tensor, max_length: int

@@ -48,7 +48,7 @@ class SpeakerEmbedding(Condition):
         return self.vectors(torch.where(found, 1 + places, 0))
 
 
-def _digest(name: str | None) -> int:
+def _digest(name: str) -> int:
     if not name:
         return _NOBODY
     key = hashlib.blake2b(name.encode(errors="replace"), digest_size=7).digest()
