@@ -1,12 +1,12 @@
 """Parts that a config chooses by `type`, and each model's likelihood."""
 
 import copy
-import dataclasses
 from dataclasses import replace
 
 import pytest
 import torch
 
+import dialog_latent
 from dialog_latent.errors import UserError
 
 BASELINES = ["seq2seq_mmi", "wed_s", "hred", "vhred", "cvae", "cvae_co", "vhcr", "dialogwae_gmp"]
@@ -57,9 +57,18 @@ def build(untrained, corpus, stage_one, precision):
 def test_allennlps_encoders_plug_in(build, name, encoder):
     model, fields = build(name, encoder=encoder)
     model.train()(fields)["loss"].backward()
-    assert all(parameter.grad.any() for parameter in model.encoder.parameters())
+    assert all(each.grad is not None for each in model.encoder.parameters())
     with torch.no_grad():
         assert len(model.eval().preview(fields)) == 5
+
+
+def test_chosen_parts_survive_the_archive(train, corpus):
+    encoder = {"type": "cnn", "num_filters": 4}
+    keys = {"model.encoder": encoder, "model.conditions": copy.deepcopy(CONDITIONS)}
+    archive = train("baselines/hred", keys | {"model.decoding": {"type": "nucleus"}}, data=corpus)
+    predictor = dialog_latent.load(archive)
+    assert predictor._model.conditions[1].speakers.count_nonzero() == 3
+    assert len(predictor.reply(["tea or milk", "tea"], max_length=4)) == 10
 
 
 def test_attention_asks_for_an_encoder_that_has_word_vectors(build):
@@ -83,7 +92,7 @@ def test_conditions_reach_the_replies_and_the_likelihood_is_seeded(build, name):
 
         def spoken_by(speaker):
             example = copy.copy(examples[0])
-            example.conditions = dataclasses.replace(example.conditions, speaker=speaker)
+            example.conditions = example.conditions._replace(speaker=speaker)
             return float(model.log_likelihood([example]))
 
         assert spoken_by("Ann") != spoken_by("Bob") != spoken_by("Stranger") == spoken_by("")

@@ -1,6 +1,6 @@
 """A reply model whose encoder and decoder train together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -32,7 +32,7 @@ class EndToEndModel(NeuralModel):
         embedding: Lazy[Embedding],
         encoder: Lazy[SentenceEncoder],
         decoder: Lazy[Decoder],
-        conditions: list[Lazy[Condition]] | None = None,
+        conditions: Iterable[Lazy[Condition]] = (),
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)

@@ -1,6 +1,6 @@
 """A reply model on top of a frozen sentence VAE."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -39,13 +39,13 @@ class TwoStageModel(HasFrozenParts, NeuralModel):
         serialization_dir: str,
         pretrained_file: str | None = None,
         allow_other_data: bool = False,
-        conditions: list[Lazy[Condition]] | None = None,
+        conditions: Iterable[Lazy[Condition]] = (),
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir, **kwargs)
         self.vae = load_stage_one(pretrained_file, vocab, serialization_dir, allow_other_data)
         self.conditions = Conditions(
-            each.construct(vocab=vocab, input_dim=self.vae.latent_dim) for each in conditions or ()
+            each.construct(vocab=vocab, input_dim=self.vae.latent_dim) for each in conditions
         )
         self._rows: dict[str, int] = {}
         self._posteriors = torch.empty(0)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from allennlp.common import Lazy, Params, Registrable
+from allennlp.common import Params, Registrable
 from allennlp.modules import Seq2VecEncoder
 from torch import Tensor, nn
 
@@ -17,7 +17,7 @@ from dialog_latent.modules.lstm import Lstm, read_both_ways
 
 class SentenceEncoder(nn.Module, Registrable):
     """A subclass sets `output_dim` and writes `forward`. Its constructor may ask for `input_dim`,
-    the size of a word vector. A `type` that is not registered here names a `Seq2VecEncoder`.
+    the size of a word vector. A `type` may also name one of AllenNLP's `Seq2VecEncoder`s.
     """
 
     default_implementation = "bilstm"
@@ -36,11 +36,23 @@ class SentenceEncoder(nn.Module, Registrable):
         raise UserError("attention needs an encoder with a vector for each word, such as bilstm")
 
     @classmethod
+    def list_available(cls) -> list[str]:
+        return [*super().list_available(), *Seq2VecEncoder.list_available()]
+
+    @classmethod
+    def resolve_class_name(cls, name: str) -> tuple[Any, str | None]:
+        if name in Seq2VecEncoder.list_available() and name not in super().list_available():
+            return Seq2VecEncoder.resolve_class_name(name)
+        return super().resolve_class_name(name)
+
+    @classmethod
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> Any:  # type: ignore[override]
-        name = params.get("type", None) if cls is SentenceEncoder else None
-        if name in Seq2VecEncoder.list_available() and name not in cls.list_available():
-            params = Params({"type": "seq2vec", "encoder": params.params}, params.history)
-        return super().from_params(params, *args, **extras)
+        if cls is not SentenceEncoder:
+            return super().from_params(params, *args, **extras)
+        # AllenNLP's encoders have three names for the size of their input.
+        sizes = dict.fromkeys(("embedding_dim", "input_size"), extras.get("input_dim"))
+        encoder = super().from_params(params, *args, **sizes | extras)
+        return Seq2VecAdapter(encoder) if isinstance(encoder, Seq2VecEncoder) else encoder
 
 
 @SentenceEncoder.register("bilstm")
@@ -74,15 +86,12 @@ class BiLstmEncoder(SentenceEncoder):
         return *read_both_ways(self.rightward, self.leftward, vectors, index, packing), packing
 
 
-@SentenceEncoder.register("seq2vec")
 class Seq2VecAdapter(SentenceEncoder):
     """Gives one of AllenNLP's encoders the padded batch and the mask that it expects."""
 
-    def __init__(self, input_dim: int, encoder: Lazy[Seq2VecEncoder]) -> None:
+    def __init__(self, encoder: Seq2VecEncoder) -> None:
         super().__init__()
-        names = ("embedding_dim", "input_dim", "input_size")
-        self.encoder = encoder.construct(**dict.fromkeys(names, input_dim))
-        self.output_dim = self.encoder.get_output_dim()
+        self.encoder, self.output_dim = encoder, encoder.get_output_dim()
         # A convolution fails on a batch that is shorter than its filters.
         convolutions = (each for each in self.modules() if isinstance(each, nn.Conv1d))
         self._least_length = max((each.kernel_size[0] for each in convolutions), default=1)
