@@ -1,1 +1,1 @@
-"""Blind human rating of replies, as in the paper's Appendix B. No AllenNLP."""
+"""Blind human rating of replies. No AllenNLP."""

@@ -29,6 +29,7 @@ def choose_items(
     count: int,
     seed: int,
     respell: Callable[[str], str] = str,
+    max_turns: int | None = None,
 ) -> Key:
     """Each system's first reply to at most `count` random contexts that all of them answer."""
     replies = {
@@ -36,8 +37,10 @@ def choose_items(
         for name, exchanges in systems.items()
     }
     shared = sorted(set.intersection(*map(set, replies.values())))
+    shared = [context for context in shared if 0 < len(context) <= (max_turns or len(context))]
     if not shared:
-        raise UserError(f"{', '.join(systems)}: no context is in all of these")
+        short = f" of at most {max_turns} turns" if max_turns else ""
+        raise UserError(f"{', '.join(systems)}: no context{short} is in all of these")
     key = {}
     for context in random.Random(seed).sample(shared, min(count, len(shared))):
         authors = defaultdict(list)
@@ -46,6 +49,10 @@ def choose_items(
         for reply, names in authors.items():
             key[_code(context, reply)] = Item(context, reply, tuple(names))
     return key
+
+
+def human_replies(exchanges: Sequence[Exchange]) -> list[Exchange]:
+    return [each._replace(responses=each.references) for each in exchanges if each.references]
 
 
 def save_key(key: Key, path: Path) -> None:

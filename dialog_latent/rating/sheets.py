@@ -5,30 +5,17 @@ import random
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from dialog_latent.corpora.tables import read_table
 from dialog_latent.errors import UserError
 from dialog_latent.rating.items import Key
 
-CRITERIA = ("relevance", "fluency")
-INSTRUCTIONS = """\
-Each row has a query, any turns that came before it, and a reply.
-Give each reply two whole numbers from 1 to 5. Rate each on its own, and work alone.
-
-relevance  Does the reply fit the query?
-           1 unrelated   3 could follow, but is vague   5 clearly answers this query
-fluency    Is the reply natural language, whatever the query?
-           1 unreadable  3 clear, with mistakes         5 as a fluent speaker would say it
-
-Leave a cell empty to skip it. Change nothing else, and save the sheet as "CSV UTF-8".
-"""
-
 Ratings = dict[str, dict[str, dict[str, int]]]
 """By criterion, then item code, then rater."""
 
-_COLUMNS = ("rater", "item", "earlier", "query", "reply", *CRITERIA)
+_COLUMNS = ("rater", "item", "earlier", "query", "reply")
 _RATING = re.compile(r"'?([1-5])([.,]0+)?")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # A spreadsheet that expects another delimiter would start a cell here.
@@ -36,7 +23,7 @@ _BEFORE_INNER_FORMULA = re.compile(r'(?<=[,;|])(?=[ "]*[-+=@])')
 _WORD_JOINER = "\u2060"
 
 
-def write_sheet(path: Path, key: Key, seed: int, delimiter: str) -> None:
+def write_sheet(path: Path, key: Key, criteria: Sequence[str], seed: int, delimiter: str) -> None:
     """Replies to one context are adjacent. Each rater gets another order of both."""
     rater, groups = path.stem, defaultdict(list)
     for code, item in sorted(key.items()):
@@ -45,24 +32,24 @@ def write_sheet(path: Path, key: Key, seed: int, delimiter: str) -> None:
     # The byte-order mark tells Excel that this is UTF-8.
     with path.open("x", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(_COLUMNS)
+        writer.writerow([*_COLUMNS, *criteria])
         for (*turns, query), codes in shuffled(list(groups.items()), len(groups)):
             earlier = "\n".join(_cell("Earlier", turn) for turn in turns)
             for code in shuffled(codes, len(codes)):
                 texts = earlier, _cell("Query", query), _cell("Reply", key[code].reply)
-                writer.writerow([rater, code, *texts, *[""] * len(CRITERIA)])
+                writer.writerow([rater, code, *texts, *[""] * len(criteria)])
 
 
-def read_sheets(paths: Iterable[Path], key: Key) -> Ratings:
-    ratings: Ratings = {criterion: defaultdict(dict) for criterion in CRITERIA}
+def read_sheets(paths: Iterable[Path], key: Key, criteria: Sequence[str]) -> Ratings:
+    ratings: Ratings = {criterion: defaultdict(dict) for criterion in criteria}
     places: dict[tuple[str, str, str], str] = {}
     for path in paths:
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
             raise UserError(f"{path}: a spreadsheet; save it as CSV in UTF-8")
-        for line, row in read_table(path, "item", *CRITERIA):
+        for line, row in read_table(path, "item", *criteria):
             place, code = f"{path}, line {line}", row["item"].lower()
             rater = row.get("rater") or path.stem
-            for criterion in filter(row.get, CRITERIA):
+            for criterion in filter(row.get, criteria):
                 _check_item(place, code, row.get("reply"), key)
                 if rater in ratings[criterion][code]:
                     raise UserError(

@@ -8,6 +8,7 @@ import numpy as np
 
 from dialog_latent.rating.agreement import ordinal_alpha
 from dialog_latent.rating.items import Key
+from dialog_latent.rating.rubrics import Rubric
 from dialog_latent.rating.sheets import Ratings
 from dialog_latent.reporting import markdown
 from dialog_latent.reporting.table import Cell, Table
@@ -18,9 +19,16 @@ _Scores = dict[tuple[str, ...], float]
 """A system's mean rating for each context."""
 
 
-def summarize(key: Key, ratings: Ratings) -> dict[str, Any]:
-    """The results of each criterion that has any ratings."""
-    return {name: _criterion(key, by_item) for name, by_item in ratings.items() if by_item}
+def summarize(key: Key, ratings: Ratings, rubric: Rubric) -> dict[str, Any]:
+    """The results of each criterion that has any ratings, and of the rubric's shares."""
+    shares = {
+        name: {
+            code: {rater: int(rating >= least) for rater, rating in by_rater.items()}
+            for code, by_rater in ratings[criterion].items()
+        }
+        for name, (criterion, least) in rubric.shares.items()
+    }
+    return {name: _criterion(key, items) for name, items in (ratings | shares).items() if items}
 
 
 def render(summary: dict[str, Any]) -> str:
@@ -70,7 +78,8 @@ def _table(criterion: str, result: dict[str, Any]) -> Table:
     alpha = "undefined" if result["alpha"] is None else f"{result['alpha']:.2f}"
     rated = ", ".join(f"{rater} {count}" for rater, count in result["rated"].items())
     note = f"Krippendorff's alpha (ordinal): {alpha}. Rated, of {result['items']} items: {rated}."
-    return Table.simple([criterion.title(), "Mean", "95% interval", "p", "Contexts"], rows, [note])
+    title = criterion.replace("_", " ").capitalize()
+    return Table.simple([title, "Mean", "95% interval", "p", "Contexts"], rows, [note])
 
 
 def _row(label: str, result: dict[str, Any]) -> list[Cell]:

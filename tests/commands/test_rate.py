@@ -77,6 +77,43 @@ def test_means_differences_and_agreement(capsys):
     assert re.search(r"alpha minus beta.jsonl \| +2.50 \| 2.50 to 2.50", capsys.readouterr().out)
 
 
+def test_the_sense_rubric_hides_the_human_reply_and_gives_shares(capsys):
+    def write(name, turns, reply):
+        lines = [
+            {
+                "context": ["Hello .", f"Question {n} ?"][-turns:],
+                "references": ["I ’ m fine , thanks .", "Another."],
+                "responses": [reply.format(n), "Second."],
+            }
+            for n in range(12)
+        ]
+        Path(name).write_text("\n".join(map(json.dumps, lines)))
+
+    write("a.jsonl", 2, "Good {} !")
+    write("b.jsonl", 1, "Poor.")
+    command = "rate make a.jsonl b.jsonl -o study --rubric sense --raters 1"
+    assert main(command.split()) == 0
+    ratings = {f"Reply: Good {n}!": 4 if n < 9 else 3 for n in range(12)}
+    ratings |= {"Reply: I'm fine, thanks.": 5, "Reply: Poor.": 2}
+    assert len(rows()) == 36 and all("Hello" in row["earlier"] for row in rows())
+    assert "human" not in Path("study/sheets/rater-1.csv").read_text(encoding="utf-8")
+    save([row | {"sense": ratings[row["reply"]]} for row in rows()])
+
+    result = summarize(capsys)
+    means = {name: [x["mean"] for x in each["systems"].values()] for name, each in result.items()}
+    assert list(result["sense"]["systems"]) == ["(human)", "a.jsonl", "b.jsonl"]
+    assert means == {"sense": [5, 3.75, 2], "sensible": [1, 0.75, 0], "rated_5": [1, 0, 0]}
+    low, high = result["sensible"]["systems"]["a.jsonl"]["interval"]
+    assert low < 0.75 < high and result["sensible"]["differences"][-1]["p"] < 0.01
+
+
+def test_a_study_that_names_no_rubric_has_the_papers(capsys):
+    make()
+    Path("study/rubric.json").unlink()
+    save(filled())
+    assert list(summarize(capsys)) == ["relevance", "fluency"]
+
+
 def test_skipped_cells_are_not_zeros(capsys):
     make()
     save(filled(bad=""))
@@ -143,6 +180,7 @@ def test_filled_sheets_are_never_overwritten(capsys):
         ("make alpha -o new", "two or more"),
         ("make alpha alpha/replies.jsonl -o new", "each of them once"),
         ("make alpha beta.jsonl -o new --raters 0", "--raters"),
+        ("make alpha beta.jsonl -o new --max-turns 1", "no context of at most 1 turns"),
         ("summarize study", "no ratings"),
         ("summarize alpha", "key.json: no such file"),
         ("summarize study sheet.xlsx", "save it as CSV"),
