@@ -83,7 +83,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
     systems = [run_folder.replies_path(path) for path in (args.replies, args.against) if path]
     inputs = [*systems, *args.responses, *args.references, args.contexts, args.train]
     for output in filter(None, (args.record, args.per_reply)):
-        if output.exists() and any(output.samefile(path) for path in inputs if path):
+        if output.resolve() in [Path(path).resolve() for path in inputs if path]:
             raise UserError(f"{output}: the output would overwrite an input")
 
 

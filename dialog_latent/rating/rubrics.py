@@ -19,7 +19,9 @@ class Rubric(NamedTuple):
 
 
 _OPENING = "Each row has a query, any turns that came before it, and a reply.\n"
-_CLOSING = '\nLeave a cell empty to skip it. Change nothing else, and save the sheet as "CSV UTF-8".\n'
+_CLOSING = (
+    'Leave a cell empty to skip it. Change nothing else, and save the sheet as "CSV UTF-8".\n'
+)
 
 _PAPER = """\
 Give each reply two whole numbers from 1 to 5. Rate each on its own, and work alone.
@@ -42,10 +44,10 @@ Rate each reply on its own, and work alone. Pay no heed to capital letters or sp
 """
 
 RUBRICS = {
-    "paper": Rubric(("relevance", "fluency"), _OPENING + _PAPER + _CLOSING),
+    "paper": Rubric(("relevance", "fluency"), f"{_OPENING}{_PAPER}\n{_CLOSING}"),
     "sense": Rubric(
         ("sense",),
-        _OPENING + _SENSE + _CLOSING,
+        f"{_OPENING}{_SENSE}\n{_CLOSING}",
         shares={"sensible": ("sense", 4), "rated_5": ("sense", 5)},
         with_human=True,
     ),

@@ -66,6 +66,79 @@ def test_paired_test(score, tmp_path):
     assert test["bleu_avg"]["p"] < 0.05
 
 
+def test_the_same_replies_tie_under_two_cleanings_in_either_order(score, tmp_path):
+    def system(cleaning, reply):
+        line = {
+            "references": "It's late, isn't it?",
+            "responses": reply,
+            "settings": {"cleaning": cleaning},
+        }
+        return write(tmp_path / f"{cleaning}.jsonl", [{**line, "context": c} for c in "abcd"])
+
+    paths = system("paper", "its late , isnt it ?"), system("readable", "It's late, isn't it?")
+    for first, second in (paths, paths[::-1]):
+        result = score(first, "--against", second)
+        assert result["bleu_avg"] == 1
+        assert {test["p"] for test in result["against"]["differences"].values()} == {1}
+
+
+def test_unequal_reply_counts_are_evened_out(score, tmp_path):
+    def system(name, counts):
+        lines = [
+            {"context": f"{context}?", "references": "Yes.", "responses": ["Yes."] * count}
+            for context, count in zip("abcde", counts, strict=True)
+        ]
+        return write(tmp_path / name, lines)
+
+    many, few = system("many.jsonl", [1, 4, 4, 4, 4]), system("few.jsonl", [4, 1, 1, 1, 1])
+    against = score(many, "--against", few)["against"]
+    assert {test["difference"] for test in against["differences"].values()} == {0}
+    assert "number of replies" in against["notes"][0]
+
+
+def test_plain_text_files_score_like_a_replies_file(score, tmp_path):
+    columns = {
+        "src": ["Hi. __eou__ Tea?", "Late?", "Why?"],
+        "ref1": ["Yes, please.", "A bit.", "No idea."],
+        "ref2": ["No.", "", "Who knows?"],
+        "hyp": ["Yes.", "", "No idea at all."],
+    }
+    for name, lines in columns.items():
+        (tmp_path / name).write_text("\n".join(lines) + "\n")
+    lines = [
+        {"context": context.split(" __eou__ "), "references": references, "responses": reply}
+        for context, *references, reply in zip(*columns.values(), strict=True)
+    ]
+    src, ref1, ref2, hyp = (tmp_path / name for name in columns)
+    plain = ["--responses", hyp, "--references", ref1, ref2, "--contexts", src]
+    assert score(*plain) == score(write(tmp_path / "same.jsonl", lines))
+    assert score(*plain, "--against", ref1)["against"]["differences"]["bleu_avg"]["difference"] < 0
+
+    alone = score("--responses", hyp, "--against", hyp)
+    assert alone["asl"] == pytest.approx(7 / 3) and "bleu_avg" not in alone
+    assert (alone["missing"]["bleu_avg"], alone["missing"]["echo"]) == (
+        "needs references",
+        "needs contexts",
+    )
+
+
+def test_per_reply_repeats_each_line_in_order(score, tmp_path):
+    lines = [
+        {"id": 7, "context": "Why tea?", "responses": ["Why tea?", "I like it."]},
+        {"id": 3, "context": "Late?", "references": "A bit.", "responses": "A bit."},
+        {"id": 5, "context": "And?", "responses": []},
+    ]
+    output = tmp_path / "scored.jsonl"
+    score(write(tmp_path / "in.jsonl", lines), "--metrics", "echo,rouge_l", "--per-reply", output)
+    scores = [
+        {"echo": [1, 0], "rouge_l": [None, None]},
+        {"echo": [0], "rouge_l": [1]},
+        {"echo": [], "rouge_l": []},
+    ]
+    expected = [{**line, "scores": own} for line, own in zip(lines, scores, strict=True)]
+    assert list(map(json.loads, output.read_text().splitlines())) == expected
+
+
 def test_a_run_folder_gives_a_small_record_without_text_or_paths(score, tmp_path):
     folder = tmp_path / "my_run"
     folder.mkdir()
@@ -99,10 +172,16 @@ def test_only_empty_replies(score, tmp_path):
 
 def test_mistakes_get_one_line(tmp_path, capsys):
     replies = shutil.copy(REPLIES, tmp_path / "replies.json")
+    lines = shutil.copy(REPLIES, tmp_path / "lines.jsonl")
     for arguments, message in [
         ([tmp_path], "has no replies.jsonl"),
         ([tmp_path / "absent.jsonl"], "absent.jsonl"),
         ([replies, "--record", replies], "would overwrite"),
+        ([lines, "--per-reply", lines], "would overwrite"),
+        ([lines, "--per-reply", tmp_path / "out.jsonl", "--metrics", "ppl"], "needs training data"),
+        ([], "give either"),
+        ([lines, "--references", lines], "go with --responses"),
+        (["--responses", lines], "expected plain text"),
         ([replies, "--metrics", "blue"], "unknown metric"),
     ]:
         assert main(["score", *map(str, arguments)]) == 1

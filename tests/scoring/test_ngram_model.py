@@ -75,6 +75,7 @@ def test_gzipped_arpa_with_spaces_and_windows_line_ends(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("\\1-grams:\n-1 a\n\\end\\", "lists no </s>"),
         ("hello", r"no \\1-grams"),
         ("\\1-grams:\n-1 a\n", "stops before"),
         ("\\1-grams:\n-1 a\nx b\n\\end\\", "line 3: expected a log probability"),
@@ -85,6 +86,23 @@ def test_bad_arpa_files(tmp_path, content, message):
     (tmp_path / "bad.arpa").write_text(content)
     with pytest.raises(UserError, match=message):
         NgramModel.from_arpa(tmp_path / "bad.arpa")
+
+
+@pytest.mark.parametrize("spelling", ["<UNK>", "[unk]", "<Unk>"])
+def test_other_spellings_of_the_unknown_word(tmp_path, spelling):
+    text = ARPA.read_text().replace("<unk>", spelling).replace("s>", "S>")
+    (tmp_path / "model.arpa").write_text(text)
+    assert (
+        NgramModel.from_arpa(tmp_path / "model.arpa").signature
+        == NgramModel.from_arpa(ARPA).signature
+    )
+
+
+@pytest.mark.parametrize("unknown", ["", "-99 <unk>\n", "-inf <unk>\n"])
+def test_in_a_closed_vocabulary_an_unknown_word_counts_as_the_rarest(tmp_path, unknown):
+    (tmp_path / "model.arpa").write_text(f"\\1-grams:\n-99 <s>\n{unknown}-1 </s>\n-3 a\n\\end\\")
+    model = NgramModel.from_arpa(tmp_path / "model.arpa")
+    assert model.perplexities(Sentences([["a"], ["new"]])) == pytest.approx([100, 100])
 
 
 def test_an_empty_corpus_is_refused():

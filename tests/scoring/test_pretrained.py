@@ -5,6 +5,7 @@ import pytest
 import torch
 import transformers
 
+from dialog_latent.errors import UserError
 from dialog_latent.scoring import pretrained
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.floors import floors
@@ -84,6 +85,25 @@ def test_perplexity_equals_the_models_own_loss(precision, language_model):
     values = Scorer(names=["lm_ppl"], pretrained_lm=language_model).score(EXCHANGES[:2]).values
     ours, theirs = perplexity("b c d", "d e"), perplexity("b c", "d e f")
     assert values == pytest.approx({"lm_ppl": ours, "lm_ppl_ratio": ours / theirs}, 1e-5)
+
+
+def test_a_masked_model_gives_no_perplexity(encoder):
+    with pytest.raises(UserError, match="not a causal language model"):
+        Scorer(names=["lm_ppl"], pretrained_lm=encoder).score(EXCHANGES)
+
+
+def test_nor_does_half_of_an_encoder_decoder(tmp_path):
+    sizes = {"encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 8, "decoder_ffn_dim": 8}
+    config = transformers.BartConfig(len(WORDS), 32, d_model=16, **sizes)
+    folder = save(transformers.BartForConditionalGeneration(config), tmp_path)
+    with pytest.raises(UserError, match="not a causal language model"):
+        pretrained.CausalLanguageModel(folder)
+
+
+def test_models_go_to_the_device_that_was_asked_for(encoder):
+    assert Scorer(names=["relevance"], encoder=encoder, cuda_device=-1).score(EXCHANGES).values
+    with pytest.raises(UserError, match="99"):
+        Scorer(names=["relevance"], encoder=encoder, cuda_device=99).score(EXCHANGES)
 
 
 def test_a_folder_without_a_model_is_missing_not_zero(tmp_path):

@@ -31,6 +31,13 @@ def test_data_and_scoring_matter(scorer, second, field):
     assert differences(BASE, signature(scorer, [A, second])) == [field]
 
 
+def test_it_matters_which_context_has_more_replies():
+    first = signature(Scorer(), [A._replace(responses=["x", "y"]), B])
+    assert differences(first, signature(Scorer(), [A, B._replace(responses=["x", "y"])])) == [
+        "replies"
+    ]
+
+
 def test_language_models_matter_only_when_both_results_have_one():
     first, second = (
         signature(Scorer(language_model=NgramModel.train([[word]])), [A, B]) for word in "ab"
