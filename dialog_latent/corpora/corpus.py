@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from dialog_latent.corpora.dialog import Dialog
 from dialog_latent.corpora.download import DOWNLOADS, fetch
+from dialog_latent.corpora.naming import SPLITS
 from dialog_latent.corpora.options import DEFAULTS, ReadOptions
-from dialog_latent.corpora.source import SPLITS, Source, read_source
+from dialog_latent.corpora.source import Source, read_source
 from dialog_latent.corpora.splitting import split_off
 from dialog_latent.errors import UserError
 

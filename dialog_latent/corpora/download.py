@@ -25,7 +25,7 @@ DOWNLOADS = {
     ],
     "switchboard": [
         Download(
-            "https://github.com/cgpotts/swda/raw/master/swda.zip",
+            "https://github.com/cgpotts/swda/raw/03ee170a8a0cc76e3229deedbf61d36a064890ee/swda.zip",
             "0a08b8dd3992b446c8a920cacf7d246abe1e8a092a1ef7b5a2ed0352de9ccad2",
         ),
         Download(

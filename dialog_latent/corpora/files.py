@@ -2,22 +2,31 @@
 
 import gzip
 import io
+import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from dialog_latent.corpora import limits
+from dialog_latent.corpora import limits, spreadsheets
 from dialog_latent.errors import UserError
 
-_DATA_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".zip", ".gz")
-# Documentation, and the label files that come with DailyDialog and SwDA.
-_COMPANIONS = (
-    *("readme", "license", "licence", "dataset_info"),
-    *("dialogues_act", "dialogues_emotion", "dialogues_topic", "swda-metadata"),
+_DATA_SUFFIXES = (
+    ".txt",
+    ".csv",
+    ".tsv",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".parquet",
+    ".xlsx",
+    ".zip",
+    ".gz",
 )
-_SPREADSHEET_MEMBERS = ("xl/workbook.xml", "META-INF/manifest.xml")
+_COMPANIONS = ("readme", "license", "licence", "dataset_info", "swda-metadata", "~$")
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_CONVERT = "a kind of spreadsheet or document that cannot be read; save it as CSV or .xlsx"
 _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
@@ -27,28 +36,36 @@ class File(NamedTuple):
     relative: PurePosixPath
     """The same, from the folder that the user named."""
     data: bytes
+    encoding: str = ""
+    is_sheet: bool = False
 
     def text(self) -> str:
-        return decode(self.data, self.name)
+        if self.data.startswith(_OLD_OFFICE):
+            raise UserError(f"{self.name}: {_CONVERT}")
+        cure = "name its encoding, as in --encoding cp1252, or save it as UTF-8"
+        return decode(self.data, self.name, self.encoding, cure)
 
 
-def decode(data: bytes, name: str) -> str:
-    """UTF-8 text, without a byte-order mark and with "\\n" ending its lines."""
+def decode(data: bytes, name: str, encoding: str = "", cure: str = "save it as UTF-8") -> str:
+    """Text without a byte-order mark, and with "\\n" ending its lines. By default it is Unicode."""
     try:
-        text = data.decode("utf-8-sig")
+        text = data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8") from None
+        raise UserError(f"{name}, line {line}: not {encoding or 'UTF-8'} text; {cure}") from None
+    except (LookupError, UnicodeError):
+        raise UserError(f"--encoding {encoding}: no such encoding; try cp1252 or utf-16") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"{name}, line {line}: holds a NUL byte; save it as UTF-8 text")
+        raise UserError(f"{name}, line {line}: holds a NUL byte; {cure}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Loader:
     """Loads the files of one corpus, within the limits."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoding: str = "") -> None:
+        self._encoding = encoding
         self.skipped: list[str] = []
         self._bytes = 0
         self._files = 0
@@ -85,12 +102,15 @@ class Loader:
 
     def _load(self, path: Path, relative: PurePosixPath) -> File:
         self._spend(str(path), path.stat().st_size)
-        return File(str(path), relative, path.read_bytes())
+        return File(str(path), relative, path.read_bytes(), self._encoding)
 
     def _unzip(self, file: File) -> list[File]:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-            if any(member in _SPREADSHEET_MEMBERS for member in archive.namelist()):
-                raise UserError(f"{file.name}: a spreadsheet; save it as CSV in UTF-8")
+            if "xl/workbook.xml" in archive.namelist():
+                self._spend(file.name, sum(member.file_size for member in archive.infolist()))
+                return self._sheets(file)
+            if {"META-INF/manifest.xml", "[Content_Types].xml"} & set(archive.namelist()):
+                raise UserError(f"{file.name}: {_CONVERT}")
             members = sorted(archive.infolist(), key=lambda member: member.filename)
             members = [
                 member
@@ -104,16 +124,26 @@ class Loader:
                     f"{file.name}/{member.filename}",
                     file.relative / member.filename,
                     archive.open(member).read(member.file_size),
+                    self._encoding,
                 )
                 for member in members
             ]
+
+    def _sheets(self, file: File) -> list[File]:
+        sheets = []
+        for title, rows in spreadsheets.sheets(file.data, file.name):
+            name, relative = f"{file.name}/{title}", file.relative / f"{title}.csv"
+            sheets.append(File(name, relative, rows.encode(), "utf-8", is_sheet=True))
+        return sheets
 
     def _gunzip(self, file: File) -> list[File]:
         # A gzip file does not state its size reliably, so it is measured before it is kept.
         with gzip.open(io.BytesIO(file.data)) as stream:
             while chunk := stream.read(1 << 24):
                 self._spend(file.name, len(chunk), files=0)
-        return [File(file.name, file.relative.with_suffix(""), gzip.decompress(file.data))]
+        return [
+            file._replace(relative=file.relative.with_suffix(""), data=gzip.decompress(file.data))
+        ]
 
     def _wanted(self, relative: PurePosixPath) -> bool:
         name = relative.name.lower()

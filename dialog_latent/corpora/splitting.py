@@ -5,12 +5,16 @@ import re
 from collections.abc import Sequence
 
 from dialog_latent.corpora.dialog import Dialog, pairs, utterances
+from dialog_latent.corpora.overlap import windows
 from dialog_latent.errors import UserError
 
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 1000
 """Distinct dialogs in each of validation and test."""
 
+_BRANCH_TURNS = 3
+_MOST_BRANCHES = 10
+"""Dialogs that open with the same turns are one conversation's branches, unless many do."""
 _NOT_WORD = re.compile(r"[\s!-/:-@[-`{-~“”…。，！？]+")
 
 
@@ -20,9 +24,10 @@ def split_off(
     """`train` and each of `wanted`, all with at least one pair and in the order given.
 
     Dialogs are drawn by a seeded hash of their words. So duplicates stay together, and the draw
-    depends on neither the layout nor the order of the file.
+    depends on neither the layout nor the order of the file. Windows on one conversation, and its
+    branches, are drawn as one.
     """
-    keys = [_key(dialog, seed) for dialog in dialogs]
+    keys = _keys(dialogs, seed)
     drawn = sorted({k for k, dialog in zip(keys, dialogs, strict=True) if any(pairs([dialog]))})
     if len(drawn) <= len(wanted):
         raise UserError(
@@ -35,6 +40,20 @@ def split_off(
     for key, dialog in zip(keys, dialogs, strict=True):
         splits[held.get(key, "train")].append(dialog)
     return splits
+
+
+def _keys(dialogs: Sequence[Dialog], seed: int) -> list[bytes]:
+    roots = [root for root, _ in windows.locate(dialogs)]
+    keys = {root: _key(dialogs[root], seed) for root in set(roots)}
+    branches: dict[tuple[str, ...], list[int]] = {}
+    for root in keys:
+        opening = tuple(turn.text for turn in dialogs[root].turns[:_BRANCH_TURNS])
+        if len(opening) == _BRANCH_TURNS:
+            branches.setdefault(opening, []).append(root)
+    for group in branches.values():
+        if len(group) <= min(_MOST_BRANCHES, len(keys) * HELD_OUT_SHARE):
+            keys |= dict.fromkeys(group, min(keys[root] for root in group))
+    return [keys[root] for root in roots]
 
 
 def _key(dialog: Dialog, seed: int) -> bytes:

@@ -97,14 +97,19 @@ def _cells(text: str, header: Header, name: str) -> list[tuple[int, list[str]]]:
             parsed.append((line, cells))
             line = header.line + reader.line_num + 1
     except csv.Error as error:
-        # Scripts write TSV with no quoting at all, where a quote is only text.
-        plain = [
-            (n, row.split("\t")) for n, row in enumerate(lines, header.line + 1) if row.strip()
-        ]
-        if header.delimiter == "\t" and all(len(row) == len(header.columns) for _, row in plain):
+        if plain := _unquoted(lines, header):
             return plain
         raise UserError(
             f"{name}, line {line}: a quote is left open or misplaced, or a cell is too long "
             f"({error})"
         ) from None
-    return parsed
+    # Two stray quotes would pass for one cell that spans the rows between them.
+    return (len(parsed) < len(lines) and _unquoted(lines, header)) or parsed
+
+
+def _unquoted(lines: list[str], header: Header) -> list[tuple[int, list[str]]] | None:
+    """Scripts write TSV with no quoting at all, in which every line is a whole row."""
+    if header.delimiter != "\t":
+        return None
+    plain = [(n, row.split("\t")) for n, row in enumerate(lines, header.line + 1) if row.strip()]
+    return plain if all(len(row) == len(header.columns) > 1 for _, row in plain) else None

@@ -38,7 +38,7 @@ def test_counts_lengths_and_overlap(capsys, tmp_path):
 
 def test_report_shows_what_was_understood(capsys):
     report = inspect(capsys, FIXTURES / "messages.jsonl")
-    assert "system and tool messages dropped: 4" in report
+    assert "system, tool and other unspoken messages dropped: 4" in report
     assert "4 dialogs, 11 utterances, 7 pairs" in report
     assert "user: Hello, is the café open?" in report
 

@@ -137,7 +137,9 @@ def test_bad_sources(write, tmp_path):
     for corpus, path, message in [
         ("custom", str(tmp_path / "absent"), "no such file"),
         ("custom", write("nested.zip", nested), "nested archives"),
-        ("custom", write("a.xlsx", zipped({"xl/workbook.xml": ""})), "save it as CSV"),
+        ("custom", write("a.xlsx", zipped({"xl/workbook.xml": ""})), "not readable as an Excel"),
+        ("custom", write("a.ods", zipped({"META-INF/manifest.xml": ""})), "save it as CSV"),
+        ("custom", write("a.xls", b"\xd0\xcf\x11\xe0"), "save it as CSV"),
         ("custom", os.path.dirname(write("photos/a.png", "")), "holds no .txt"),
         ("custom", None, "DIALOG_DATA"),
         ("cornell", None, "unknown corpus"),

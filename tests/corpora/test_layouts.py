@@ -75,8 +75,8 @@ def test_json_numbers_and_unquoted_tsv_stay_as_written():
 def test_interleaved_conversations_keep_their_speakers():
     text = "conversation,speaker,text\n1,Ann,a\n2,Cy,x\n1,Ann,b\n2,Di,y\n1,Bo,c\n"
     first, second = parse("a.csv", text).dialogs
-    assert first.turns == (("a", "Ann"), ("b", "Ann"), ("c", "Bo"))
-    assert second.turns == (("x", "Cy"), ("y", "Di"))
+    assert first.turns == (Turn("a", "Ann"), Turn("b", "Ann"), Turn("c", "Bo"))
+    assert second.turns == (Turn("x", "Cy"), Turn("y", "Di"))
 
 
 @pytest.mark.parametrize(
@@ -98,8 +98,8 @@ def test_several_references(record):
 def test_swda_markup_is_removed():
     (dialog,) = read_split("switchboard", str(FIXTURES / "swda.utt.csv"), None)
     assert dialog.turns == (
-        ("well we we planted twenty two bean rows and the rabbits ate them", "A"),
-        ("uh-huh i saw that on tv so i'm fencing mine", "B"),
+        Turn("well we we planted twenty two bean rows and the rabbits ate them", "A"),
+        Turn("uh-huh i saw that on tv so i'm fencing mine", "B"),
     )
 
 
@@ -121,7 +121,7 @@ def test_what_is_dropped_is_counted():
         {"query": "a", "reply": ""},
     ]
     assert +parse("a.jsonl", "\n".join(map(json.dumps, lines))).counts == {
-        "system and tool messages dropped": 1,
+        "system, tool and other unspoken messages dropped": 1,
         "empty turns dropped": 1,
         "dialogs of one turn, which give no pair": 1,
         "empty dialogs dropped": 1,
@@ -135,10 +135,10 @@ def test_what_is_dropped_is_counted():
         ("a.txt", "\n", "a.txt: holds no dialogs"),
         ("a.txt", "a\n\nb\n", "only single turns"),
         ("a.txt", b"a\ncaf\xe9\n", "line 2: not UTF-8"),
-        ("a.txt", "a\nb".encode("utf-16-le"), "line 1: holds a NUL"),
+        ("a.txt", b"ab\nc\0", "line 2: holds a NUL"),
         ("a.txt", "a __eou__ b __eou__\nc\n", "line 2: no __eou__"),
         ("a.txt", "How are you?\tFine.\nTea?\tYes.\n", "line 1: looks like a table"),
-        ("a.txt", "A: a\nB: b\nwrapped\nA: c\nB: d\n", 'line 3: no "Name: "'),
+        ("a.txt", "A: a\nB: b\n\nwho?\nA: c\nB: d\n", 'line 4: no "Name: "'),
         ("a.jsonl", '{"turns": ["a"]}\n{"turns": ["a"\n{"turns": []}', "line 2: not valid JSON"),
         ("a.jsonl", '\n{"turns": "a b"}', "line 2: expected a list of turns"),
         ("a.jsonl", '{"turns": ["a", null]}', "line 1: a turn must be text"),
@@ -151,7 +151,7 @@ def test_what_is_dropped_is_counted():
         ("a.csv", 'query,reply\n"a\nb",c\nHi\n', "line 4: the row ends before its 'reply'"),
         ("a.csv", 'query,reply\na,b\n"Hi,x\nc,d\n', "line 3: a quote is left open"),
         ("a.csv", "query,reply,Reply\na,b,c\n", "two columns are named 'reply'"),
-        ("a.csv", "context,question,answer\na,b,c\n", "'question' or 'context' could be"),
+        ("a.csv", "context,question,answer\nIt rains.,b,c\n", "'question' or 'context' could be"),
         ("a.csv", "conversation,text\n1,a\n,b\n", "line 3: 'conversation' is empty"),
         ("a.csv", "dialog\n['a' ... 'z']\n", "line 2: expected a list of turns"),
         ("a.parquet", b"PAR1 and no more", "Parquet"),

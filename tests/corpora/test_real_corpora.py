@@ -29,6 +29,7 @@ def test_other_editions_of_dailydialog(real_data):
 
     test = read("dailydialog/test.zip")[:100]
     assert read("layouts/kaggle_test_first100.csv") == test
+    assert dict(test[0].turns[1].labels) == {"act": "question", "emotion": "surprise"}
     assert unspaced(read("layouts/parlai_test_first100.json")) == unspaced(test)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from dialog_latent.corpora import limits
 from dialog_latent.corpora.files import File
-from dialog_latent.corpora.layouts.records import Record
-from dialog_latent.corpora.tables import column_name
+from dialog_latent.corpora.layouts.cells import Record, to_record
 from dialog_latent.errors import UserError
 
 
@@ -24,6 +23,6 @@ def parquet_records(file: File) -> Iterator[tuple[str, Record]]:
             limits.check(file.name, size, limits.MAX_BYTES, "bytes in a corpus, once unpacked")
             for row in batch.to_pylist():
                 number += 1
-                yield f"row {number}", {column_name(key): value for key, value in row.items()}
+                yield f"row {number}", to_record(row)
     except (pyarrow.ArrowException, OSError) as error:
         raise UserError(f"{file.name}: not readable as Parquet: {error}") from None

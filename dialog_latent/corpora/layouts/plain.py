@@ -1,56 +1,79 @@
-"""Text files: DailyDialog's dialog a line, and a turn a line with blank lines between dialogs."""
+"""Text with a turn a line, and blank lines between dialogs."""
 
 import re
+from collections import Counter
 from itertools import groupby
 
-from dialog_latent.corpora.layouts.collector import Collector, RawTurn
+from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.messages import Conversation, Message
+from dialog_latent.corpora.layouts.roles import drop_non_speakers
+from dialog_latent.corpora.layouts.separated import SEPARATORS
 
-END_OF_TURN = "__eou__"
-_LABELLED = re.compile(r"\s*(\w[\w .'’-]{0,29}?) ?(?::\s|:$|：|\t)(.*)")
+Block = list[tuple[int, str]]
+"""One dialog's lines, with their numbers."""
 
-
-def split_turns(line: str) -> list[RawTurn]:
-    return [(text, None) for text in line.rstrip().removesuffix(END_OF_TURN).split(END_OF_TURN)]
-
-
-def read_dailydialog(lines: list[str], out: Collector) -> None:
-    out.layout, out.corpus = "DailyDialog text, one dialog a line", "dailydialog"
-    for number, line in enumerate(lines, 1):
-        if END_OF_TURN in line:
-            if not line.rstrip().endswith(END_OF_TURN):
-                out.counts[f"lines with no closing {END_OF_TURN}, which may be cut short"] += 1
-            out.add(f"line {number}", split_turns(line))
-        elif line.strip():
-            raise out.error(f"line {number}", f"no {END_OF_TURN}, which ends each DailyDialog turn")
+_LABELLED = re.compile(r"\s*(?:#+ |\*\*)?(\w[\w .'’-]{0,29}?) ?(?::\*\*|\*\*:|:\s|:$|：|\t)(.*)")
+_END_TOKEN = re.compile(r"(?:<\|endoftext\|>|</s>|<eos>)\s*$")
+_RULE = re.compile(r"-{3,}|={3,}|\*{3,}|")
 
 
-def read_blocks(lines: list[str], out: Collector) -> None:
+def find_blocks(lines: list[str]) -> list[Block]:
+    def is_gap(item: tuple[int, str]) -> bool:
+        return item[1].strip() in SEPARATORS or _RULE.fullmatch(item[1].strip()) is not None
+
+    blocks = [list(block) for gap, block in groupby(enumerate(lines, 1), is_gap) if not gap]
+    return [[(number, _END_TOKEN.sub("", line)) for number, line in block] for block in blocks]
+
+
+def read_blocks(blocks: list[Block], out: Collector) -> None:
+    speakers = _speakers(blocks)
     out.layout = "plain text, one turn a line"
-    labelled = _has_speaker_labels(lines, out)
-    if labelled:
-        out.layout += ", each after its speaker's name"
-    for blank, group in groupby(enumerate(lines, 1), key=lambda item: not item[1].strip()):
-        if blank:
-            continue
-        block = list(group)
+    if speakers:
+        out.layout = "plain text, each turn after its speaker's name"
+    conversations = []
+    for block in blocks:
         where = f"line {block[0][0]}"
-        if not labelled and len(block) > 1 and all("\t" in line.strip() for _, line in block):
+        if speakers:
+            messages = _labelled(block, speakers, out)
+        elif len(block) > 1 and all("\t" in line.strip() for _, line in block):
             raise out.error(where, "looks like a table; add a header row, such as query and reply")
-        out.add(where, [_turn(line, labelled) for _, line in block])
+        else:
+            messages = [Message(line) for _, line in block]
+        conversations.append(Conversation(where, messages))
+    drop_non_speakers(conversations, out)
+    for conversation in conversations:
+        out.add(conversation)
 
 
-def _turn(line: str, labelled: bool) -> RawTurn:
-    match = _LABELLED.match(line) if labelled else None
-    return (match[2], match[1]) if match else (line, None)
+def _labelled(block: Block, speakers: set[str], out: Collector) -> list[Message]:
+    """A line that starts with no speaker's name carries on the message before it."""
+    said: list[tuple[str, list[str]]] = []
+    for number, line in block:
+        match = _LABELLED.match(line)
+        if match and match[1] in speakers:
+            said.append((match[1], [match[2]]))
+        elif said:
+            said[-1][1].append(line)
+            out.counts["lines joined to the message above"] += 1
+        else:
+            raise out.error(f"line {number}", 'no "Name: " starts this dialog, unlike the others')
+    return [Message("\n".join(lines), speaker) for speaker, lines in said]
 
 
-def _has_speaker_labels(lines: list[str], out: Collector) -> bool:
-    """Whether the lines start like "Ann: ", with names that recur."""
-    matches = {n: _LABELLED.match(line) for n, line in enumerate(lines, 1) if line.strip()}
-    names = [match[1] for match in matches.values() if match]
-    if len(names) < 0.8 * len(matches) or len(set(names)) > max(2, len(names) // 2):
-        return False
-    for number, match in matches.items():
-        if not match:
-            raise out.error(f"line {number}", 'no "Name: " starts this line, unlike most others')
-    return True
+def _speakers(blocks: list[Block]) -> set[str]:
+    """The names that start lines as "Ann: " does, if they recur."""
+    names = [
+        [match[1] if (match := _LABELLED.match(line)) else None for _, line in block]
+        for block in blocks
+    ]
+    counts = Counter(name for block in names for name in block if name)
+    labelled, lines = counts.total(), sum(map(len, blocks))
+    if len(counts) > max(2, labelled // 2):
+        return set()
+    if labelled == lines:
+        return set(counts)
+    openers = [block[0] for block in names if block[0]]
+    if len(counts) < 2 or (2 * labelled < lines and 2 * len(openers) <= len(blocks)):
+        return set()
+    # Among wrapped lines, a word that starts only one, such as "Note: ", is part of a message.
+    return {name for name, count in counts.items() if count > 1 or len(counts) == 2} | set(openers)

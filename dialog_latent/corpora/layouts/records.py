@@ -1,109 +1,213 @@
 """Dialogs from records: the rows of a table or Parquet file, or JSON objects."""
 
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
+from dataclasses import replace
 
-from dialog_latent.corpora.layouts import fields, switchboard
-from dialog_latent.corpora.layouts.collector import Collector, RawTurn
-from dialog_latent.corpora.layouts.turns import drop_instruction, read_text, read_turns
+from dialog_latent.corpora.layouts import dailydialog, empathetic, fields, separated, switchboard
+from dialog_latent.corpora.layouts.background import read_background, read_labels
+from dialog_latent.corpora.layouts.cells import Record, is_prose, parse_nested, read_name
+from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.messages import Conversation, Message, other_speaker
+from dialog_latent.corpora.layouts.ordering import cut_at_silences, put_in_order
+from dialog_latent.corpora.layouts.roles import drop_non_speakers
+from dialog_latent.corpora.layouts.schema import DIALOG, PAIR, UTTERANCE, Schema
+from dialog_latent.corpora.layouts.turns import TurnReader
+from dialog_latent.corpora.layouts.unused import account_for_columns
 
-Record = dict[str, Any]
-"""Keyed by `tables.column_name`."""
-
-_find = lru_cache(maxsize=64)(fields.find)
+_SAMPLE = 200
+"""Records whose cells decide which columns hold sentences."""
+_WHOLE_FILE = ()
 
 
 def read_records(records: Iterable[tuple[str, Record]], kind: str, out: Collector) -> None:
     """A record is a whole dialog, a query with its reply, or one utterance of a conversation."""
-    reader = _Reader(out)
-    for where, record in records:
+    rows = list(records)
+    if rows and empathetic.is_empathetic(rows[0][1]):
+        empathetic.read_empathetic(rows, out)
+        return
+    reader = _Reader(rows, out)
+    for where, record in rows:
         reader.read(where, record)
+    del rows
     reader.finish()
     out.layout = f"{kind}, {' or '.join(reader.shapes)}"
 
 
 class _Reader:
-    def __init__(self, out: Collector) -> None:
+    def __init__(self, rows: list[tuple[str, Record]], out: Collector) -> None:
         self.out = out
+        self.turns = TurnReader(out)
         self.shapes: dict[str, None] = {}
-        self.conversations: dict[str, list[tuple[str, str, RawTurn]]] = {}
+        self.conversations: list[Conversation] = []
+        self.groups: dict[tuple[str, ...], Conversation] = {}
+        sample = [record for _, record in rows[:_SAMPLE]]
+        keys = {key for record in sample for key in record}
+        self.prose = frozenset(k for k in keys if is_prose(record.get(k) for record in sample))
+        ids = [read_name(record["id"]) for _, record in rows if "id" in record]
+        self.id_is_the_rows = len(set(ids)) == len(ids) and "conversation" not in out.columns
 
     def read(self, where: str, record: Record) -> None:
-        found = _find(tuple(record))
-        lists = [name for name in found.get("turns", ()) if isinstance(record[name], list)]
-        is_pair = "query" in found and ("reply" in found or "references" in found)
-        is_utterance = "conversation" in found and "text" in found
-        if "utts" in lists:
+        if isinstance(record.get("utts"), list):
             self.shapes["Switchboard as Zhao et al. hold it"] = None
             switchboard.read_zhao(record, where, self.out)
-        elif lists:
-            self._dialog(where, record, self._only(where, lists, "turns"))
-        elif is_utterance and ("speaker" in found or not is_pair):
-            self._utterance(where, record, found)
-        elif is_pair:
-            self._pair(where, record, found)
-        elif "turns" in found:
-            self._dialog(where, record, self._only(where, found["turns"], "turns"))
+            return
+        if dailydialog.has_references(record):
+            self.shapes["DailyDialog with several references"] = None
+            dailydialog.read_references(record, where, self.out)
+            return
+        schema = self.turns.schema(record, where, self.prose)
+        if schema.shape == DIALOG:
+            self._dialog(where, dailydialog.with_named_labels(record), schema)
+        elif schema.shape == PAIR:
+            self._pair(where, record, schema)
+        elif schema.shape == UTTERANCE:
+            self._utterance(where, record, schema)
         else:
-            held = ", ".join(record) or "nothing"
-            raise self.out.error(where, f"expected {fields.EXPECTED}; found only {held:.80}")
+            raise self._unknown(where, record)
 
     def finish(self) -> None:
-        for rows in self.conversations.values():
-            numbers = [number for _, number, _ in rows]
-            if all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(numbers):
-                ordered = sorted(rows, key=lambda row: float(row[1]))
-                self.out.counts["conversations put in order of turn number"] += ordered != rows
-                rows = ordered
-            self.out.add(rows[0][0], [turn for _, _, turn in rows])
+        out, conversations = self.out, self.conversations
+        if absent := sorted(fields.named(out.columns) - self.turns.keys):
+            held = ", ".join(sorted(self.turns.keys))
+            raise out.error("line 1", f"--columns names {absent[0]!r}, but there is {held:.200}")
+        ungrouped = _WHOLE_FILE in self.groups
+        account_for_columns(conversations, ungrouped, out)
+        put_in_order(conversations, out)
+        drop_non_speakers(conversations, out)
+        if len(conversations) == 1 and (ungrouped or not self.groups):
+            conversations = cut_at_silences(conversations[0], out)
+        for conversation in conversations:
+            out.add(conversation)
 
-    def _dialog(self, where: str, record: Record, column: str) -> None:
-        self.shapes[f"a dialog in each {column!r}"] = None
-        turns = read_turns(record[column], where, self.out)
-        self.out.add(where, turns, self._references(where, record))
-
-    def _pair(self, where: str, record: Record, found: dict[str, list[str]]) -> None:
-        query = self._only(where, found["query"], "query")
-        reply = self._only(where, found.get("reply", ["references"]), "reply")
-        self.shapes[f"{query!r} answered by {reply!r}"] = None
-        if isinstance(record[query], list):
-            context = read_turns(record[query], where, self.out)
-        else:
-            context = [(read_text(record[query], where, self.out), None)]
-        references = self._references(where, record)
-        if reply != "references":
-            references.insert(0, (read_text(record[reply], where, self.out), None))
-        if not all(any(text.strip() for text, _ in side) for side in (context, references)):
-            self.out.counts["rows with an empty query or reply dropped"] += 1
-        elif len(context) == len(references) == 1:
-            self.out.add(where, context + references)
-        else:
-            self.out.add(where, context, references)
-
-    def _references(self, where: str, record: Record) -> list[RawTurn]:
-        return read_turns(record.get("references") or [], where, self.out)
-
-    def _utterance(self, where: str, record: Record, found: dict[str, list[str]]) -> None:
-        column = self._only(where, found["text"], "text")
-        key, speaker, number = (
-            str(value).strip()
-            if field in found and (value := record[found[field][0]]) is not None
-            else ""
-            for field in ("conversation", "speaker", "order")
+    def _dialog(self, where: str, record: Record, schema: Schema) -> None:
+        columns = schema.columns
+        self.shapes[f"a dialog in each {columns['turns'][0]!r}"] = None
+        messages = self.turns.turns(record[columns["turns"][0]], where)
+        for column in columns.get("speakers", ()):
+            speakers = parse_nested(record[column])
+            if isinstance(speakers, list) and len(speakers) == len(messages):
+                for message, speaker in zip(messages, speakers, strict=True):
+                    message.speaker = message.speaker or read_name(speaker) or None
+            else:
+                self.out.counts[f"{column!r} not used, for want of one name a turn"] += 1
+        references = self._references(where, record, schema)
+        query, reply = (
+            self.turns.text(record, columns.get(f, ()), where) for f in ("query", "reply")
         )
-        group = found["conversation"][0]
-        by = repr(found["speaker"][0]) if "speaker" in found else "two speakers in turn"
-        self.shapes[f"an utterance in each {column!r}, by {by}, grouped by {group!r}"] = None
-        if not key:
-            raise self.out.error(where, f"{group!r} is empty; fill it in on every row")
-        if not drop_instruction(record, self.out):
-            turn = (read_text(record[column], where, self.out), speaker or None)
-            self.conversations.setdefault(key, []).append((where, number, turn))
+        if reply and reply not in (said := {message.text for message in messages}):
+            if query and query not in said:
+                messages.append(Message(query, other_speaker(messages)))
+            references.insert(0, Message(reply))
+        conversation = Conversation(where, messages, references)
+        conversation.labels = read_labels(record, columns)
+        conversation.rest = {column: record[column] for column in schema.rest} or None
+        self._keep(conversation, record, schema)
 
-    def _only(self, where: str, names: list[str], field: str) -> str:
-        if len(names) > 1 and names[0] != field:
-            raise self.out.error(
-                where, f"{' or '.join(map(repr, names))} could be the {field}; name it {field!r}"
-            )
-        return names[0]
+    def _pair(self, where: str, record: Record, schema: Schema) -> None:
+        columns = schema.columns
+        query, reply = columns["query"], columns.get("reply") or columns["references"]
+        shape = f"{_titles(query)} answered by {_titles(reply)}"
+        history = [
+            m for c in columns.get("history", ()) for m in self.turns.history(record[c], where)
+        ]
+        asked, answered = self._sides(where, record, schema, history)
+        references = self._references(where, record, schema)
+        if (
+            "conversation" in columns
+            and len(asked) == 1
+            and not references
+            and "history" not in columns
+        ):
+            self.shapes[f"{shape}, grouped by {_titles(columns['conversation'])}"] = None
+            self._extend(where, record, schema, asked + answered)
+            return
+        self.shapes[shape + "".join(f", after {c!r}" for c in columns.get("history", ()))] = None
+        if len(answered) > 1:  # A completion of several turns.
+            context = [replace(message, learn=False) for message in history + asked]
+            conversation = Conversation(where, context + answered)
+        elif history and not references:
+            conversation = Conversation(where, history + asked + answered)
+        else:
+            conversation = Conversation(where, history + asked, answered + references, is_pair=True)
+        self._keep(conversation, record, schema)
+
+    def _sides(
+        self, where: str, record: Record, schema: Schema, history: list[Message]
+    ) -> tuple[list[Message], list[Message]]:
+        """The query and the reply, either of which may be a list of turns."""
+        query, reply = schema.columns["query"][0], schema.columns.get("reply", ("",))[0]
+        lists = {c: v for c in (query, reply) if (v := _as_turns(record.get(c))) is not None}
+        first, second = self.turns.exchange(record | dict.fromkeys(lists), schema, where)
+        first.speaker = first.speaker or other_speaker(history)
+        asked = self.turns.history(lists[query], where) if query in lists else [first]
+        if reply in lists:
+            return asked, self.turns.turns(lists[reply], where)
+        second.speaker = second.speaker or other_speaker(history + asked)
+        return asked, [second] if reply else []
+
+    def _references(self, where: str, record: Record, schema: Schema) -> list[Message]:
+        columns = schema.columns.get("references", ())
+        return [m for column in columns for m in self.turns.turns(record[column] or [], where)]
+
+    def _utterance(self, where: str, record: Record, schema: Schema) -> None:
+        if self.id_is_the_rows and schema.columns.get("conversation") == ("id",):
+            columns = {k: names for k, names in schema.columns.items() if k != "conversation"}
+            schema = schema._replace(columns=columns, rest=(*schema.rest, "id"))
+        columns = schema.columns
+        if not (columns.keys() & {"conversation", "speaker"} or "text" in self.out.columns):
+            raise self._unknown(where, record)
+        by = _titles(columns["speaker"]) if "speaker" in columns else "two speakers in turn"
+        shape = f"an utterance in each {_titles(columns['text'])}, by {by}"
+        for field, verb in [("conversation", "grouped"), ("turn", "numbered"), ("time", "timed")]:
+            shape += f", {verb} by {_titles(columns[field])}" if field in columns else ""
+        self.shapes[shape] = None
+        self._extend(where, record, schema, [self.turns.utterance(record, schema, where)])
+
+    def _extend(self, where: str, record: Record, schema: Schema, new: list[Message]) -> None:
+        """Adds a row's messages to the conversation that it names."""
+        columns = schema.columns.get("conversation", _WHOLE_FILE)
+        key = tuple(read_name(record[column]) for column in columns)
+        if columns and not any(key):
+            raise self.out.error(where, f"{_titles(columns)} is empty; fill it in on every row")
+        if key not in self.groups:
+            self.groups[key] = Conversation(where, [])
+            self.conversations.append(self.groups[key])
+        conversation = self.groups[key]
+        if (
+            len(new) == 2
+            and conversation.messages
+            and conversation.messages[-1].text == new[0].text
+        ):
+            new = new[1:]  # Each reply is the next row's query.
+        conversation.messages += new
+        speaker = new[-1].speaker if new else None
+        speaker = speaker or "BA"[len(conversation.messages) % 2]
+        read_background(record, schema.columns, speaker, conversation, where, self.out)
+
+    def _keep(self, conversation: Conversation, record: Record, schema: Schema) -> None:
+        turns = conversation.messages + conversation.references[:1]
+        for reference in conversation.references:
+            reference.speaker = reference.speaker or other_speaker(conversation.messages)
+        replier = turns[-1 if conversation.references else 1 % len(turns)] if turns else None
+        unnamed = "BA"[len(turns) % 2] if conversation.references else "B"
+        speaker = (replier and replier.speaker) or unnamed
+        read_background(record, schema.columns, speaker, conversation, conversation.where, self.out)
+        self.conversations.append(conversation)
+
+    def _unknown(self, where: str, record: Record) -> Exception:
+        held = ", ".join(record) or "nothing"
+        cause = f"expected {fields.EXPECTED}; found only {held:.80}; {fields.HOW_TO_NAME}"
+        return self.out.error(where, cause)
+
+
+def _as_turns(value: object) -> object:
+    """A list, or a cell that spells a list of turns or parts them with a token. Or else None."""
+    if isinstance(value, str) and any(token in value for token in separated.NEVER_TEXT):
+        return value
+    if isinstance(value, str) and value.startswith(("[{", '["', "['")):
+        value = parse_nested(value)
+    return value if isinstance(value, list) else None
+
+
+def _titles(columns: tuple[str, ...]) -> str:
+    return " + ".join(map(repr, columns))

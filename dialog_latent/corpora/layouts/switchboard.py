@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import Any
 
-from dialog_latent.corpora.layouts.collector import Collector, RawTurn, tidy
+from dialog_latent.corpora.layouts.collector import Collector, tidy
+from dialog_latent.corpora.layouts.messages import Conversation, Message
 
 _SWDA_COLUMNS = {"conversation_no", "caller", "utterance_index", "text"}
 _START_OF_DIALOG = "<d>"
@@ -21,17 +22,19 @@ _WORD = re.compile(r"[\w']+(?:[-&][\w']+)*-?")
 def read_zhao(record: dict[str, Any], where: str, out: Collector) -> None:
     """A conversation, or with `responses` a context that has several references."""
     out.corpus = "switchboard"
-    turns = [(text, speaker) for speaker, text in _heads(record["utts"], "speaker", where, out)]
+    turns = [
+        Message(text, speaker) for speaker, text in _heads(record["utts"], "speaker", where, out)
+    ]
     # Some references keep the bracket of a list label: ") okay".
     references = [
-        (text.removeprefix(") "), str(record.get("speaker", "")))
+        Message(text.removeprefix(") "), str(record.get("speaker", "")))
         for _, text in _heads(record.get("responses", []), "act", where, out)
     ]
-    turns = [turn for turn in turns if turn[0] != _START_OF_DIALOG]
+    turns = [turn for turn in turns if turn.text != _START_OF_DIALOG]
     if references and not turns:
         out.counts["contexts with no turn dropped"] += 1
     else:
-        out.add(where, turns, references)
+        out.add(Conversation(where, turns, references))
 
 
 def _heads(items: Any, first: str, where: str, out: Collector) -> list[tuple[str, str]]:
@@ -53,19 +56,19 @@ def read_swda(rows: Iterable[tuple[str, dict[str, str]]], out: Collector) -> Non
     out.layout, out.corpus = "SwDA, without its markup", "switchboard"
     for _, group in groupby(rows, key=lambda row: row[1]["conversation_no"]):
         conversation = list(group)
-        turns: list[RawTurn] = []
+        turns: list[Message] = []
         for _, row in conversation:
             text, speaker = clean_swda(row["text"]), row["caller"]
             if not text:
                 out.counts["rows of only noise, fillers or broken words dropped"] += 1
                 continue
-            if turns and turns[-1][1] == speaker:
-                joined = f"{turns[-1][0]} {text}"
+            if turns and turns[-1].speaker == speaker:
+                joined = f"{turns[-1].text} {text}"
                 if joined.count(" ") < _MOST_JOINED_WORDS:
-                    turns[-1] = (joined, speaker)
+                    turns[-1].text = joined
                     continue
-            turns.append((text, speaker))
-        out.add(conversation[0][0], turns)
+            turns.append(Message(text, speaker))
+        out.add(Conversation(conversation[0][0], turns))
 
 
 def clean_swda(text: str) -> str:

@@ -1,86 +1,135 @@
-"""A list of turns, as JSON, Parquet or a table's cell holds it."""
+"""Messages from one record, or from a list of turns."""
 
-import ast
-import json
-import re
 from contextlib import suppress
 from typing import Any
 
-from dialog_latent.corpora.layouts import fields, plain
-from dialog_latent.corpora.layouts.collector import Collector, RawTurn
-from dialog_latent.corpora.tables import column_name
+from dialog_latent.corpora.layouts import fields, separated
+from dialog_latent.corpora.layouts.background import read_labels
+from dialog_latent.corpora.layouts.cells import (
+    Record,
+    is_prose,
+    parse_nested,
+    read_name,
+    read_text,
+    show,
+    to_record,
+)
+from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.messages import Message
+from dialog_latent.corpora.layouts.schema import PAIR, UTTERANCE, Schema, find_schema
 
-_NOT_SPEAKERS = ("system", "developer", "tool", "function")
-_STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
+_ROLES = ("a", "b", "ai", "system", *fields.ASKERS, *fields.ANSWERERS)
 
 
-def read_turns(value: Any, where: str, out: Collector) -> list[RawTurn]:
-    if isinstance(value, str) and plain.END_OF_TURN in value:
-        return plain.split_turns(value)
-    items = _parse_list(value) if isinstance(value, str) else value
-    if not isinstance(items, list):
-        raise out.error(
+class TurnReader:
+    def __init__(self, out: Collector) -> None:
+        self.out = out
+        self.keys: set[str] = set()
+        """Every key that a record or a turn had."""
+        self._schemas: dict[tuple[Any, ...], Schema] = {}
+
+    def schema(self, record: Record, where: str, prose: frozenset[str] = frozenset()) -> Schema:
+        lists = tuple(key for key, value in record.items() if isinstance(value, list))
+        key = (tuple(record), lists, prose)
+        if key not in self._schemas:
+            self.keys.update(record)
+            self._schemas[key] = find_schema(tuple(record), self.out.columns, lists, prose)
+        if self._schemas[key].ambiguity:
+            raise self.out.error(where, self._schemas[key].ambiguity)
+        return self._schemas[key]
+
+    def turns(self, value: Any, where: str) -> list[Message]:
+        if isinstance(value, str) and (separator := separated.find_separator(value)):
+            return separated.split_turns(value, separator)
+        items = parse_nested(value)
+        if not isinstance(items, list):
+            raise self.out.error(
+                where,
+                f'expected a list of turns such as ["Hello.", "Hi."], found {show(value)}; '
+                "a table with one utterance a row needs a text column, or --columns text=COLUMN",
+            )
+        return [message for item in items for message in self._turn(item, where)]
+
+    def history(self, value: Any, where: str) -> list[Message]:
+        """Turns, or pairs: of a role and its text, or of a query and its reply."""
+        items = parse_nested(value) or []
+        if not isinstance(items, list) or not all(isinstance(i, list | tuple) for i in items):
+            return self.turns(items, where)
+        if all(len(item) > 1 and read_name(item[0]).lower() in _ROLES for item in items):
+            return [Message(read_text(i[1], where, self.out), read_name(i[0])) for i in items]
+        return self.turns([turn for item in items for turn in item], where)
+
+    def utterance(self, record: Record, schema: Schema, where: str) -> Message:
+        text = self.text(record, schema.columns["text"], where)
+        if "timestamp_ms" in record and "sender_name" in record:
+            with suppress(UnicodeError):  # Messenger writes each byte of UTF-8 as a character.
+                text = text.encode("latin-1").decode()
+        return self._message(text, _cell(record, schema, "speaker"), record, schema, where)
+
+    def exchange(self, record: Record, schema: Schema, where: str) -> tuple[Message, Message]:
+        """A query and its reply. The record's labels and weight are the reply's."""
+        queries, replies = schema.columns["query"], schema.columns.get("reply", ())
+        asker, answerer = "", _cell(record, schema, "speaker")
+        if queries[0] in fields.NAMES["text"]:
+            asker, answerer = answerer, ""
+        if replies and replies[0] in fields.ANSWERERS:
+            asker, answerer = asker or queries[0], answerer or replies[0]
+        reply = self._message(self.text(record, replies, where), answerer, record, schema, where)
+        query = Message(self.text(record, queries, where), asker or None, where=where)
+        query.turn, query.time = reply.turn, reply.time
+        query.row = reply.row = object()
+        return query, reply
+
+    def text(self, record: Record, columns: tuple[str, ...], where: str) -> str:
+        parts = []
+        for value in map(record.__getitem__, columns):
+            if isinstance(value, list):  # a chat message in parts
+                texts = [part.get("text") if isinstance(part, dict) else part for part in value]
+                self.out.counts["message parts that are not text dropped"] += texts.count(None)
+                parts += texts
+            else:
+                parts.append(value)
+        return " ".join(filter(None, (read_text(part, where, self.out) for part in parts)))
+
+    def _message(
+        self, text: str, speaker: str, record: Record, schema: Schema, where: str
+    ) -> Message:
+        return Message(
+            text,
+            speaker or None,
+            read_labels(record, schema.columns),
+            _cell(record, schema, "weight").lower() not in ("0", "0.0", "0,0", "false"),
             where,
-            f'expected a list of turns such as ["Hello.", "Hi."], found {_show(value)}; '
-            "a table with one utterance a row needs a text column",
+            _cell(record, schema, "turn"),
+            _cell(record, schema, "time"),
+            {column: record[column] for column in schema.rest} or None,
         )
-    turns = (_turn(item, where, out) for item in items)
-    return [turn for turn in turns if turn is not None]
+
+    def _turn(self, item: Any, where: str) -> list[Message]:
+        if isinstance(item, str):
+            return [Message(item)]
+        if not isinstance(item, dict):
+            cause = f"a turn must be text, or an object with speaker and text; found {show(item)}"
+            raise self.out.error(where, cause)
+        record = to_record(item)
+        schema = self.schema(record, where)
+        if schema.shape == PAIR and "reply" in schema.columns:
+            return list(self.exchange(record, schema, where))
+        if schema.shape == UTTERANCE:
+            message = self.utterance(record, schema, where)
+            if message.text or not (record.get("tool_calls") or record.get("function_call")):
+                return [message]
+        elif not record.keys() & fields.NAMES["speaker"] or is_prose(record.values()):
+            raise self.out.error(
+                where,
+                f"a turn has no text or content, only: {', '.join(record):.60}; "
+                "name its key with --columns text=KEY",
+            )
+        self.out.counts["tool calls and other messages without text dropped"] += 1
+        return []
 
 
-def read_text(value: Any, where: str, out: Collector) -> str:
-    if value is None:
+def _cell(record: Record, schema: Schema, field: str) -> str:
+    if field not in schema.columns:
         return ""
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise out.error(where, f"expected text, found {_show(value)}")
-    return str(value)
-
-
-def drop_instruction(message: dict[str, Any], out: Collector) -> bool:
-    """Whether this is a chat's system prompt or tool output, which nobody said."""
-    dropped = message.get("role") in _NOT_SPEAKERS or message.get("from") == "system"
-    if dropped:
-        out.counts["system and tool messages dropped"] += 1
-    return dropped
-
-
-def _show(value: Any) -> str:
-    return json.dumps(value, default=str, ensure_ascii=False)[:40]
-
-
-def _turn(item: Any, where: str, out: Collector) -> RawTurn | None:
-    if isinstance(item, str):
-        return item, None
-    if not isinstance(item, dict):
-        raise out.error(
-            where,
-            f"a turn must be text, or an object with speaker and text; found {_show(item)}",
-        )
-    item = {column_name(key): value for key, value in item.items()}
-    if drop_instruction(item, out):
-        return None
-    texts = [item[name] for name in fields.NAMES["text"] if name in item]
-    if not texts:
-        raise out.error(where, f"a turn has no text or content, only: {', '.join(item):.60}")
-    text = texts[0]
-    if isinstance(text, list):  # a chat message in parts
-        parts = [part.get("text") if isinstance(part, dict) else part for part in text]
-        out.counts["message parts that are not text dropped"] += parts.count(None)
-        text = " ".join(read_text(part, where, out) for part in parts)
-    speaker = next((item[name] for name in fields.NAMES["speaker"] if name in item), None)
-    return read_text(text, where, out), None if speaker is None else str(speaker).strip()
-
-
-def _parse_list(cell: str) -> Any:
-    """A list as JSON, Python or NumPy prints it, or None.
-
-    NumPy puts no commas between strings, so Python would read them as one: each is read alone.
-    """
-    with suppress(ValueError, RecursionError):
-        return json.loads(cell, parse_int=str, parse_float=str)
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        if re.fullmatch(r"\[[\s,]*\]", _STRING.sub("", cell)):
-            return [ast.literal_eval(string) for string in _STRING.findall(cell)]
-        if cell.startswith("[{") and not re.search(r"\}\s*\{", cell):
-            return ast.literal_eval(cell)
-    return None
+    return " ".join(read_name(record[column]) for column in schema.columns[field]).strip()

@@ -1,0 +1,134 @@
+"""Puts each conversation's messages in order of turn number, and then of time."""
+
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from dialog_latent.corpora.layouts import times
+from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.messages import Conversation, Message
+
+SILENCE_HOURS = 8
+_Reading = dict[str, float]
+
+
+def put_in_order(
+    conversations: list[Conversation], out: Collector, only_reverse: bool = False
+) -> None:
+    conversations = [each for each in conversations if not each.is_pair or len(each.messages) > 1]
+    for field, what in [("time", "time"), ("turn", "turn number")]:
+        values = {getattr(m, field) for each in conversations for m in each.messages} - {""}
+        if not values:
+            continue
+        readings = times.readings(values)
+        if field == "turn" and _are_ids(values, readings[0]):
+            out.counts["turn ids that give no order passed over"] += len(values)
+            continue
+        newest_first = field == "time" and _runs_backwards(conversations, readings)
+        for conversation in conversations:
+            messages = (
+                _rows_reversed(conversation.messages) if newest_first else conversation.messages
+            )
+            ordered = messages if only_reverse else _ordered(messages, field, readings, out)
+            if any(a is not b for a, b in zip(ordered, conversation.messages, strict=True)):
+                if field == "turn":
+                    _check_numbers(conversation.messages, out)
+                out.counts[f"conversations put in order of {what}"] += 1
+            conversation.messages = ordered
+
+
+def cut_at_silences(chat: Conversation, out: Collector) -> list[Conversation]:
+    """An export of one chat holds many conversations, and must be split to be tested on."""
+    values = {message.time for message in chat.messages}
+    readings = times.readings(values)
+    if chat.references or not values or len(readings[0]) < len(values):
+        return [chat]
+    # Of two readings of the dates, the wrong one jumps by months.
+    spans = [[_in_seconds(reading[m.time]) for m in chat.messages] for reading in readings]
+    seconds = min(spans, key=lambda span: sum(abs(b - a) for a, b in pairwise(span)))
+    parts = [[chat.messages[0]]]
+    for (before, now), message in zip(pairwise(seconds), chat.messages[1:], strict=True):
+        if now - before >= SILENCE_HOURS * 3600 and before > times.DAY * 365:
+            parts.append([])
+        parts[-1].append(message)
+    out.counts[f"cuts at a silence of {SILENCE_HOURS} hours or more"] += len(parts) - 1
+    return [replace(chat, where=part[0].where or chat.where, messages=part) for part in parts]
+
+
+def _are_ids(values: set[str], reading: _Reading) -> bool:
+    """Whether these are codes such as "9f3c", and neither numbers nor words."""
+    return len(reading) < 0.9 * len(values) and not all(map(str.isalpha, values))
+
+
+def _in_seconds(time: float) -> float:
+    while time > 1e11:  # milliseconds, or finer
+        time /= 1000
+    return time
+
+
+def _runs_backwards(conversations: list[Conversation], readings: list[_Reading]) -> bool:
+    """Whether the file is newest first. If so, messages of the same minute are too."""
+    for reading in readings:
+        steps = [
+            later - earlier
+            for conversation in conversations
+            for earlier, later in pairwise(_keys(conversation.messages, "time", reading))
+        ]
+        if sum(step < 0 for step in steps) <= 4 * sum(step > 0 for step in steps):
+            return False
+    return True
+
+
+def _rows_reversed(messages: list[Message]) -> list[Message]:
+    """A query stays before the reply in its row."""
+    rows = [list(row) for _, row in groupby(messages, lambda m: id(m.row or m))]
+    return [message for row in reversed(rows) for message in row]
+
+
+def _keys(messages: list[Message], field: str, reading: _Reading) -> list[float]:
+    """Of the messages that have one. A time with no date is on the day nearest the one before."""
+    keys: list[float] = []
+    for message in messages:
+        if (value := getattr(message, field)) in reading:
+            key = reading[value]
+            if keys and times.CLOCK.fullmatch(value):
+                key += round((keys[-1] - key) / times.DAY) * times.DAY
+            keys.append(key)
+    return keys
+
+
+def _ordered(
+    messages: list[Message], field: str, readings: list[_Reading], out: Collector
+) -> list[Message]:
+    cure = "mend it, or pass over its column with --columns ignore=COLUMN"
+    for message in messages:
+        if (value := getattr(message, field)) and value not in readings[0]:
+            raise out.error(
+                message.where, f"the {field} {value!r:.40} is no number or date; {cure}"
+            )
+    keys = [_keys(messages, field, reading) for reading in readings]
+    if any(each == sorted(each) for each in keys):
+        return messages
+    if lacking := next((m for m in messages if not getattr(m, field)), None):
+        where = lacking.where or next(m.where for m in messages if m.where)
+        raise out.error(where, f"the {field} is empty, and the others are out of order; {cure}")
+    first, *others = (sorted(range(len(messages)), key=each.__getitem__) for each in keys)
+    if others and others != [first]:
+        raise out.error(
+            messages[0].where,
+            f"the order depends on whether {getattr(messages[0], field)!r} has its day or its "
+            "month first; write dates as 2024-03-01",
+        )
+    return [messages[index] for index in first]
+
+
+def _check_numbers(messages: list[Message], out: Collector) -> None:
+    """Numbers that start again would shuffle several conversations into one."""
+    seen = set()
+    for key, run in groupby(messages, lambda message: (message.turn, message.speaker)):
+        if key in seen:
+            raise out.error(
+                next(run).where,
+                f"turn {key[0]} occurs twice in one conversation; if it takes several columns to "
+                "name one, join them, as in --columns conversation=season+episode+scene",
+            )
+        seen.add(key)

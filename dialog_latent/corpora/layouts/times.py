@@ -1,0 +1,56 @@
+"""Turn numbers and times, as numbers to sort by."""
+
+import math
+import re
+import warnings
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime, timezone
+
+DAY = 24 * 3600
+CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?(?:\s?[ap]\.?m\.?)?", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:[^\W\d]+[ #-]?|#)?(-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)")
+_DAY_AND_MONTH = re.compile(r"(?<![\d./:-])(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}")
+_LONGEST = 64
+
+
+def readings(values: Collection[str]) -> list[dict[str, float]]:
+    """Each value's number, or its time in seconds. One that is neither is left out.
+
+    There are two readings if the dates do not tell whether the day or the month comes first.
+    """
+    dates = [match for value in values if (match := _DAY_AND_MONTH.search(value[:_LONGEST]))]
+    if any(int(date[1]) > 12 for date in dates):
+        orders = [True]
+    elif not dates or any(int(date[2]) > 12 for date in dates):
+        orders = [False]
+    else:
+        orders = [True, False]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of time zones that have only a name
+        return [
+            {value: key for value in values if (key := _read(value, day_first)) is not None}
+            for day_first in orders
+        ]
+
+
+def _read(value: str, day_first: bool) -> float | None:
+    if len(value) > _LONGEST or not any(map(str.isdigit, value)):
+        return None
+    if match := _NUMBER.fullmatch(value):
+        digits = match[1].replace(",", ".")
+        number = int(digits) if digits.isdecimal() else float(digits)
+        return number if math.isfinite(number) else None
+    with suppress(ValueError, OverflowError):
+        return _seconds(datetime.fromisoformat(value))
+
+    from dateutil import parser
+
+    with suppress(ValueError, OverflowError, ArithmeticError):
+        day_first = day_first and _DAY_AND_MONTH.search(value) is not None
+        return _seconds(parser.parse(value, default=datetime(2000, 1, 1), dayfirst=day_first))
+    return None
+
+
+def _seconds(time: datetime) -> float:
+    return (time if time.tzinfo else time.replace(tzinfo=timezone.utc)).timestamp()
