@@ -94,7 +94,7 @@ class Assets:
                 path.write_text(tokenizer_json, encoding="utf-8")
         elif manifest.cleaning == "readable":
             casing = Casing.learn(SPECIAL.sub("0", text) for text in texts)
-        write_json(self._casing, casing.to_json())
+        self.save_casing(casing)
         if seen is not None:
             with atomic(revealing / "seen.npz") as path:
                 seen.save(path)
@@ -102,6 +102,9 @@ class Assets:
                 tokenize = get_cleaning(manifest.cleaning).tokenize
                 NgramModel.train([tokenize(text) for text in texts]).save(path)
         write_json(self._manifest, manifest._asdict())
+
+    def save_casing(self, casing: Casing) -> None:
+        write_json(self._casing, casing.to_json())
 
     def check_recorded(self, dialogs: Sequence[Dialog], cleaning: str) -> None:
         """Refuses to carry a run on with other data than it was started on."""

@@ -99,8 +99,13 @@ class Chat:
         return _HELP
 
     def _reply(self, context: list[str]) -> str:
-        self._candidates = self._predictor.reply(context, **self._options)
-        self._turns = [*context, self._candidates[0]]
+        candidates = self._predictor.reply(context, **self._options)
+        if not candidates:
+            raise UserError(
+                "every reply needs an e-mail address, phone number or identifier that the "
+                "conversation lacks: give it, or say something else"
+            )
+        self._candidates, self._turns = candidates, [*context, candidates[0]]
         return f"bot> {self._turns[-1]}"
 
     def _more(self) -> str:

@@ -124,9 +124,16 @@ class Example(_UnpaddedField):
         )
 
     def with_responses(self, responses: Sequence[str]) -> Exchange:
-        source = self.source or self
-        context = [turn.text for turn in source.context]
-        return Exchange(context, [turn.text for turn in source.references], responses)
+        if self.source is None:
+            return Exchange([*map(str, self.context)], [*map(str, self.references)], responses)
+        context, references = self.source.context, self.source.references
+        conditions = _as_json(self.source.conditions) | {"speakers": [t.speaker for t in context]}
+        return Exchange(
+            [turn.text for turn in context],
+            [turn.text for turn in references],
+            responses,
+            conditions,
+        )
 
     def mask(self, reply: str) -> str:
         """A possible reply, with the placeholders that it would have as the next turn."""
@@ -152,6 +159,16 @@ class Example(_UnpaddedField):
 
     def __str__(self) -> str:
         return " / ".join(utterance.text for utterance in self.context)
+
+
+def _as_json(conditions: Conditions) -> dict[str, Any]:
+    """Those that are known, as a predictor takes them."""
+    values = conditions._asdict() | {
+        "persona": list(conditions.persona),
+        "labels": dict(conditions.labels),
+        "knowledge": [f if isinstance(f, str) else dict(f) for f in conditions.knowledge],
+    }
+    return {key: value for key, value in values.items() if value}
 
 
 def _known_texts(context: Sequence[Turn], conditions: Conditions) -> Iterator[str]:

@@ -116,7 +116,7 @@ class ReplyModel(DialogModel):
         texts = [[each.text for each in own] or [""] * options.num_responses for own in replies]
         exchanges = list(map(Example.with_responses, examples, texts))
         self._current_metrics(exchanges)
-        lines = [{**exchange._asdict(), "settings": self.settings} for exchange in exchanges]
+        lines = [{**exchange.to_json(), "settings": self.settings} for exchange in exchanges]
         if not self.in_training_run:
             self._add_latents(lines, examples, replies)
         self._contexts_seen += len(examples)
@@ -138,6 +138,7 @@ class ReplyModel(DialogModel):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         if reset:
             self._contexts_seen = 0
+            self.reply_metrics.use_device(self.device)
         metrics = super().get_metrics(reset) | self._perplexity.get_metric(reset)
         return metrics | self._current_metrics.get_metric(reset)
 

@@ -108,7 +108,7 @@ class ReplyPredictor(JsonPredictor, LatentSpace):
         """Serves `allennlp predict --use-dataset-reader`."""
         examples = list(map(self._example, instances))
         replies = self._model.reply(examples, self._model.options)
-        return [each._asdict() for each in map(Example.with_responses, examples, replies)]
+        return [each.to_json() for each in map(Example.with_responses, examples, replies)]
 
     def _example(self, instance: Instance) -> Example:
         example = cast(Example, instance["examples"])

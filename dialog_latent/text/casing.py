@@ -1,8 +1,8 @@
 """Gives lower-cased `readable` tokens back the spelling they had in the training text."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dialog_latent.text import readable
@@ -39,6 +39,11 @@ class Casing:
         plain = cls({}, {token: s for token, s in inside.items() if s != token}, capitals > 0)
         unusual = {token: s for token, s in first.items() if s != plain._spell(token, True)}
         return cls(unusual, plain.inside, plain.capitalize)
+
+    def extended(self, earlier: "Casing", known: Container[str]) -> "Casing":
+        """With an earlier corpus's spellings of the words that are not `known` to this one."""
+        kept = {token: each for token, each in earlier.inside.items() if token not in known}
+        return replace(self, inside=kept | self.inside)
 
     def restore(self, tokens: Sequence[str]) -> list[str]:
         return [self._spell(token, starts) for token, starts in _with_sentence_starts(tokens)]

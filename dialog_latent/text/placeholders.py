@@ -45,11 +45,10 @@ def fill(reply: str, values: dict[str, str]) -> str | None:
         return None
     if not values.keys() >= set(_PLACEHOLDER.findall(reply)):
         return None
+    filled = _PLACEHOLDER.sub(lambda match: values[match[0]], reply)
     known = set(map(_key, values.values()))
-    for _, start, end in find_details(reply):
-        if reply[start:end] not in values and _key(reply[start:end]) not in known:
-            return None
-    return _PLACEHOLDER.sub(lambda match: values[match[0]], reply)
+    details = (filled[start:end] for _, start, end in find_details(filled))
+    return filled if known.issuperset(map(_key, details)) else None
 
 
 def _key(detail: str) -> str:

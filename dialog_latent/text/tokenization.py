@@ -81,7 +81,7 @@ class Words(Tokenization):
         self, cleaning: Cleaning, spelling: str, casing: Casing, vocab: "Vocabulary | None" = None
     ) -> None:
         super().__init__(cleaning, spelling)
-        self._casing = casing
+        self.casing = casing
         self._vocab = vocab
         self.first_counts: dict[str, int] = {}
         """What counting starts from. Equally frequent words keep this order in the vocabulary."""
@@ -98,7 +98,7 @@ class Words(Tokenization):
         if self._spelling == "plain":
             return self.cleaning.tokenize(text)
         if self._spelling == "exact" and self.cleaning.name == "readable":
-            tokens: Sequence[str] = marks.split(text, self._casing)
+            tokens: Sequence[str] = marks.split(text, self.casing)
         else:
             tokens = marks.split_around_specials(self.prepare(text), self.cleaning.tokenize)
         if "<" in text:
@@ -126,8 +126,8 @@ class Words(Tokenization):
         if self.cleaning.name != "readable":
             return self.cleaning.detokenize(tokens)
         if self._spelling == "plain":
-            return self.cleaning.detokenize(self._casing.restore(tokens))
-        return self.prepare(marks.join(tokens, self._casing))
+            return self.cleaning.detokenize(self.casing.restore(tokens))
+        return self.prepare(marks.join(tokens, self.casing))
 
     def prepare(self, text: str) -> str:
         """The paper's cleanings are of the text as it was published."""

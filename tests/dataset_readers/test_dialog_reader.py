@@ -1,11 +1,14 @@
 import json
+import shutil
 
 import pytest
 from allennlp.data import Vocabulary
 
+from dialog_latent.corpora.dialog import Conditions
 from dialog_latent.dataset_readers.dialog_reader import CustomReader, DailyDialogReader
 from dialog_latent.dataset_readers.fields import MAX_TOKENS
 from dialog_latent.errors import UserError
+from dialog_latent.predictors.conditions import read_conditions
 
 
 @pytest.fixture
@@ -94,3 +97,107 @@ def test_real_dailydialog_has_the_papers_pairs(real_data, tmp_path):
     reader = DailyDialogReader(held_out=True, serialization_dir=tmp_path)
     counts = [len(examples(reader, data / f"{split}.zip")) for split in ("validation", "test")]
     assert counts == [4466, 4095]
+
+
+def write(path, dialogs):
+    path.write_text("\n".join(map(json.dumps, dialogs)))
+    return path
+
+
+def test_the_file_that_was_trained_on_is_evaluated_on_its_test_split(tmp_path):
+    path = write(tmp_path / "chats.jsonl", [{"turns": [f"q{n}", f"r{n}"]} for n in range(30)])
+    other = write(tmp_path / "more.jsonl", [{"turns": [f"q{n}", f"r{n}"]} for n in range(30, 50)])
+    examples(CustomReader(serialization_dir=tmp_path), f"{path}#train")
+    shutil.rmtree(tmp_path / "private")
+    for deduplicate in (None, True):
+        reader = CustomReader(held_out=True, deduplicate=deduplicate, serialization_dir=tmp_path)
+        test = list(map(str, examples(reader, f"{path}#test")))
+        assert list(map(str, examples(reader, path))) == test and len(test) == 3
+    assert len(examples(CustomReader(held_out=True, serialization_dir=tmp_path), other)) == 20
+    with pytest.raises(UserError, match="keeps no record"):
+        examples(reader, other)
+
+
+def test_a_users_own_text_in_dailydialogs_layout_is_private(corpus, tmp_path_factory):
+    run = tmp_path_factory.mktemp("run")
+    examples(CustomReader(serialization_dir=run), f"{corpus}#train")
+    assert {file.name for file in (run / "assets").iterdir()} == {"casing.json", "manifest.json"}
+    (corpus / "dialogues_train.txt").write_text(
+        "Tea ? __eou__ Ja . __eou__ Hm ? __eou__ No . __eou__"
+    )
+    with pytest.raises(UserError, match="other training data"):
+        examples(CustomReader(serialization_dir=run), f"{corpus}#train")
+
+
+@pytest.mark.parametrize(
+    ("names", "speaker"), [("xyzy", ""), ("xyzx", "x"), ("xyyx", ""), ("xyzw", "w")]
+)
+def test_flags_are_the_same_in_training_and_replying(tmp_path, names, speaker):
+    turns = [{"speaker": name, "text": f"t{number}"} for number, name in enumerate(names)]
+    reader = CustomReader(max_turns=3, held_out=True, deduplicate=False)
+    trained = examples(reader, write(tmp_path / "chats.jsonl", [{"turns": turns}]))[-1]
+    asked = reader.text_to_instance(["t0", "t1", "t2"], names[:3], Conditions(speaker))["examples"]
+    assert asked.own_turns == trained.own_turns == [name == names[3] for name in names[:3]]
+    assert asked.conditions == trained.conditions
+
+
+def test_conditions_and_the_whole_context_reach_the_model_and_the_scorer(tmp_path):
+    turns = [
+        {"speaker": "Ann", "text": "Hello."},
+        {"speaker": "Bo", "text": "Yes?"},
+        {"speaker": "Ann", "text": "Your number?"},
+        {"speaker": "Bo", "text": "555-0142.", "labels": {"act": "inform"}},
+    ]
+    given = {"situation": "A shop.", "knowledge": ["It is late.", {"phone": "555-0142"}]}
+    path = write(tmp_path / "c.jsonl", [{"turns": turns, "personas": {"Bo": ["I sell."]}, **given}])
+    reader = CustomReader(placeholders=True, held_out=True, deduplicate=False)
+    example = examples(reader, path)[-1]
+    assert (str(example), example.reply.text) == ("Your number?", "<phone_1>.")
+    assert example.conditions.knowledge[1] == (("phone", "<phone_1>"),)
+    assert example.details() == {"<phone_1>": "555-0142"}
+    line = example.with_responses([]).to_json()
+    assert line == {
+        "context": ["Hello.", "Yes?", "Your number?"],
+        "references": ["555-0142."],
+        "responses": [],
+        "speaker": "Bo",
+        "addressee": "Ann",
+        "speakers": ["Ann", "Bo", "Ann"],
+        "persona": ["I sell."],
+        "labels": {"act": "inform"},
+        **given,
+    }
+    asked = reader.text_to_instance(line["context"], line["speakers"], read_conditions(line))
+    assert asked["examples"].conditions == example.conditions
+
+
+def test_every_unit_learns_only_the_chosen_speaker(tmp_path):
+    said = [("Ann", "hi"), ("Ann", "refund"), ("Bo", "sure"), ("Ann", "thanks"), ("Bo", "bye")]
+    dialog = {"turns": [{"speaker": name, "text": text} for name, text in said]}
+    path = write(tmp_path / "chats.jsonl", [dialog])
+
+    def read(unit):
+        reader = CustomReader(unit, reply_as="bo", held_out=True, deduplicate=False)
+        return [field for instance in reader.read(path) for field in instance.values()]
+
+    assert list(map(str, read("utterances"))) == ["sure", "bye"]
+    assert [(str(e), str(e.reply)) for e in read("pairs")] == [
+        ("hi refund", "sure"),
+        ("thanks", "bye"),
+    ]
+    assert [passage.learned for passage in read("passages")] == [[False, True, False, True]]
+    reader = CustomReader(reply_as="bo")
+    assert str(reader.text_to_instance(["hi", "refund"], ["Ann", "Ann"])["examples"]) == "hi refund"
+    with pytest.raises(UserError, match="only as 'bo'"):
+        reader.text_to_instance(["hi"], None, Conditions("Ann"))
+
+
+def test_a_second_stage_takes_its_pieces_from_the_first(corpus, gpt2, tmp_path_factory):
+    source = str(gpt2)
+    for run in (tmp_path_factory.mktemp("one"), tmp_path_factory.mktemp("two")):
+        tokenization = {"type": "pieces", "pretrained_file": source}
+        reader = DailyDialogReader(tokenization=tokenization, serialization_dir=run)
+        query = examples(reader, f"{corpus}#train")[0].query
+        query.index(Vocabulary())
+        assert reader.tokenization.tokenizer.decode(query.ids.tolist()) == " Tea?\n"
+        source = shutil.make_archive(str(run / "model"), "gztar", run, "assets")
