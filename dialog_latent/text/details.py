@@ -10,6 +10,10 @@ PLACEHOLDER = r"<(?:email|phone|id)_[0-9]{1,6}>"
 # Letters of scripts without spaces are left out: they would join a detail to its whole sentence.
 _WORD = r"\p{Latin}\p{Cyrillic}\p{Greek}\p{M}\d"
 _GAP = r"[ \u00a0\u202f./\u2010-\u2015\-]"
+_NEXT_GROUP = (
+    rf"(?: \ ?\(\d{{1,5}}\){_GAP}? | \ -\ (?=\d{{3}}) | {_GAP} ) \d++ (?!:\d|%|[a-df-wyz])"
+)
+_EXTENSION = r"(?: \ ?(?:x|ext\.?\ ?)\d{1,5} )"
 _CANDIDATE = regex.compile(
     rf"""
       (?P<placeholder> {PLACEHOLDER} )
@@ -19,10 +23,9 @@ _CANDIDATE = regex.compile(
                     | [0-3]?\d (?P<gap>[./\-]) [0-3]?\d (?P=gap) (?:(?:19|20)\d\d|\d\d) )
                   (?![./\-]?\d) (?:T[\d:.]++Z?)? (?![{_WORD}]) )
       | (?P<account> [A-Z]{{2}}\d\d (?:\ [A-Z\d]{{4}}){{3,7}} (?:\ \d{{1,3}})? (?![{_WORD}]) )
-      | (?P<digits> (?:\+\ ?)? (?:\(\+?\d{{1,5}}\)\ ?)? \d++
-                    (?: (?:\ ?\(\d{{1,5}}\){_GAP}? | \ -\ (?=\d{{3}}) | {_GAP}) \d++ (?![:%]\d?|,\d)
-                        (?![{_WORD}]) ){{0,8}}+
-                    (?P<extension>\ ?(?:x|ext\.?\ ?)\d{{1,5}})? (?![{_WORD}]|[_\-][A-Z\d]) )
+      | (?P<digits> [1-9]\d{{4,}}+ (?=\ \d{{1,2}}(?!\d)) )          # 70311 2 weeks ago
+      | (?P<digits> (?:\+\ ?)? (?:\(\+?\d{{1,5}}\)\ ?)? \d++ (?:{_NEXT_GROUP}){{0,8}}+ )
+        {_EXTENSION}? (?![{_WORD}]|[_\-][A-Z\d])
       | (?P<code> [A-Za-z\d]++ (?:[_\-][A-Za-z\d]++)*+ )
     )
     """,
@@ -60,7 +63,7 @@ def _kind(match: regex.Match[str], before: str) -> str | None:
     if match["email"]:
         return "email"
     if match["digits"]:
-        return _kind_of_number(match[0], before)
+        return _kind_of_number(match["digits"], before)
     return "id" if match["account"] or (match["code"] and _is_code(match[0])) else None
 
 

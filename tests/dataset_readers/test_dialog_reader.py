@@ -105,8 +105,9 @@ def write(path, dialogs):
 
 
 def test_the_file_that_was_trained_on_is_evaluated_on_its_test_split(tmp_path):
-    path = write(tmp_path / "chats.jsonl", [{"turns": [f"q{n}", f"r{n}"]} for n in range(30)])
-    other = write(tmp_path / "more.jsonl", [{"turns": [f"q{n}", f"r{n}"]} for n in range(30, 50)])
+    dialogs = [{"turns": ["q" * size, "r" * size]} for size in range(1, 51)]
+    path = write(tmp_path / "chats.jsonl", dialogs[:30])
+    other = write(tmp_path / "more.jsonl", dialogs[30:])
     examples(CustomReader(serialization_dir=tmp_path), f"{path}#train")
     shutil.rmtree(tmp_path / "private")
     for deduplicate in (None, True):

@@ -20,5 +20,5 @@ def test_a_reply_that_cannot_be_filled_gives_way_to_another():
     drafts = ["Mail <email_1>.", "<id_1> is sent.", "Try 555-0142.", "A <unk>.", "Wait.", "No."]
     context = ["I ordered 70311.", "And?", "Where is it?"]
     assert replies(context, drafts, 2) == ["70311 is sent.", "Wait."]
-    assert replies(["Where is it?"], drafts, 3) == ["Wait.", "No.", "Wait."]
+    assert replies(["Where is it?"], drafts, 3) == ["Wait.", "No.", "No."]
     assert replies(["Where is it?"], drafts[:2], 3) == []

@@ -39,6 +39,10 @@ def test_dates_prices_and_short_numbers_stay(text):
     assert Placeholders().mask(text) == text
 
 
+def test_a_count_is_not_part_of_the_number_before_it():
+    assert Placeholders().mask("I got 70311 10 days ago") == "I got <id_1> 10 days ago"
+
+
 def test_numbers_follow_first_appearance_however_a_detail_is_written():
     placeholders = Placeholders()
     context = ["Orders #4471 and 88120, on 415-555-0142.", "Is https://x.example/t/88120 yours?"]
