@@ -10,7 +10,7 @@ _REPAIRS = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in (
         (r"(?<=[a-zA-Z] ?)。", ". "),
-        (r"(?<=\b(?:[a-z]{2}|I)[a-z']*|\b[A-Z][a-z]+|'[a-z])([.?!])(?=[A-Z](?:[a-z]|\b))", r"\1 "),
+        (r"([.?!])(?<=(?:[A-Za-z'][a-z]|\bI).)(?=[A-Z](?:[a-z]|\b))", r"\1 "),
         (r"(?<=\d) ?: (?=[0-5]\d\b)", ":"),
         (r"(?<=\d) , (?=\d\d0\b)", ","),
         (r"(?<=\d) \. (?=\d{1,2}\b(?!:))", "."),

@@ -69,13 +69,14 @@ def spaces(tokens: Sequence[str]) -> list[bool]:
     """Whether each token usually has a space before it."""
     spaced: list[bool] = []
     open_quotes: set[str] = set()
+    last_apostrophe = max((place for place, token in enumerate(tokens) if token == "'"), default=0)
     previous, after_opener = "", False
     for index, token in enumerate(tokens):
         opens, closes = token in _OPENERS, token in _CLOSERS
         if token in _QUOTES:
             # A lone apostrophe after a word, as in "my parents' house", opens nothing.
             opens = token not in open_quotes and (
-                token in tokens[index + 1 :] or token == '"' or not previous
+                index < last_apostrophe or token == '"' or not previous
             )
             closes = not opens
             (open_quotes.add if opens else open_quotes.discard)(token)

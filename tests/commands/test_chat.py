@@ -66,3 +66,9 @@ def test_refusals(vae_archive, cgan_archive, capsys):
     assert "cannot reply" in capsys.readouterr().err
     assert main(["chat", str(cgan_archive), "--num-responses", "0"]) == 1
     assert "num_responses must be from 1" in capsys.readouterr().err
+
+
+def test_a_turn_that_gets_no_reply_does_not_end_the_chat(chat, monkeypatch):
+    monkeypatch.setattr(ReplyPredictor, "reply", lambda *_, **__: [])
+    out, err = chat("a", "/history")
+    assert out == ["Nothing has been said."] and "the conversation lacks" in err[0]

@@ -1,8 +1,11 @@
+import math
 import re
 
 import pytest
+import torch
 
 import dialog_latent
+from dialog_latent.dataset_readers.dialog_reader import SampleReader
 from dialog_latent.errors import UserError
 
 
@@ -52,6 +55,10 @@ def test_without_diversity_every_reply_is_the_same(predictor):
         ('{"context": "Hi", "seed": "x"}', "seed must be a whole number"),
         ('{"context": "Hi", "diversity": NaN}', "diversity must be from"),
         ('{"context": "Hi", "speakers": ["a", "b"]}', "one speaker for each turn"),
+        ('{"context": "Hi", "speaker": 3}', '"speaker" must be a string'),
+        ('{"context": "Hi", "labels": ["question"]}', '"labels" must be an object'),
+        ('{"context": "Hi", "knowledge": [{"a": []}]}', "strings or numbers"),
+        ('{"context": "Hi", "candidates": []}', "from 1 to 1000"),
     ],
 )
 def test_bad_lines_are_named(predictor, line, cause):
@@ -62,3 +69,40 @@ def test_bad_lines_are_named(predictor, line, cause):
 def test_a_misspelt_option_is_refused(predictor):
     with pytest.raises(UserError, match="unknown option 'num_replies'"):
         predictor.reply("Hi", num_replies=3)
+
+
+def test_reply_batch_gives_each_contexts_replies(predictor):
+    contexts = ["Tea?", ["Hi.", "How are you?"]]
+    alone = [predictor.reply(context, num_responses=2) for context in contexts]
+    assert predictor.reply_batch(contexts, num_responses=2) == alone
+    with pytest.raises(UserError, match="a list of contexts"):
+        predictor.reply_batch("Tea?")
+
+
+def test_candidates_are_scored_and_ranked(predictor):
+    candidates = ["Please station the of tea tea the.", "Yes, please."]
+    scores = predictor.score("Tea?", candidates)
+    output = predictor.predict_json({"context": "Tea?", "candidates": candidates})
+    assert scores[0] < scores[1] < 0 and output["scores"] == scores
+    assert output["responses"] == candidates[::-1]
+
+
+def test_perplexity_is_the_scores_for_each_word(predictor):
+    model, instances = predictor._model, list(SampleReader(max_instances=3).read("#test"))
+    examples = [predictor._example(instance) for instance in instances]
+    model.in_training_run = True
+    with torch.no_grad():
+        loss = model(examples)["loss"]
+    perplexity = model.get_metrics(reset=True)["perplexity"]
+    model.finish_training_run()
+    total = sum(predictor.score(each.query.text, [each.reply.text])[0] for each in examples)
+    words = sum(len(model.cleaning.tokenize(each.reply.text)) + 1 for each in examples)
+    assert float(loss) == pytest.approx(-total / 3, rel=0.02)
+    assert math.log(perplexity) == pytest.approx(-total / words, rel=0.02)
+
+
+def test_a_two_stage_model_has_its_vaes_operations(predictor, vae_archive):
+    vae, sentences = dialog_latent.load(vae_archive), ["How much is it?", "Yes, please."]
+    assert predictor.encode(sentences) == pytest.approx(vae.encode(sentences))
+    assert predictor.reconstruct(sentences) == vae.reconstruct(sentences)
+    assert predictor.sample(3) == vae.sample(3)

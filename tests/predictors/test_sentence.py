@@ -26,3 +26,14 @@ def test_samples_follow_the_seed(predictor):
 def test_bad_requests_are_refused(predictor, request_):
     with pytest.raises(UserError):
         predictor.predict_json(request_)
+
+
+def test_codes_decode_to_the_reconstructions(predictor):
+    sentences = ["How are you today?", "Yes, please.", "No."]
+    codes = predictor.encode(sentences)
+    assert codes.shape == (3, predictor._vae.latent_dim)
+    alone = [predictor.reconstruct(sentence) for sentence in sentences]
+    assert predictor.decode(codes) == predictor.reconstruct(sentences) == alone
+    for bad in (codes[:, 1:], codes * float("nan"), "text"):
+        with pytest.raises(UserError, match="finite numbers"):
+            predictor.decode(bad)
