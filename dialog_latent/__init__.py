@@ -10,7 +10,7 @@ from dialog_latent.errors import UserError
 from dialog_latent.installation import load_plugin
 from dialog_latent.version import __version__
 
-__all__ = ["UserError", "__version__", "load"]
+__all__ = ["UserError", "__version__", "fit", "load"]
 
 
 def load(archive: str | Path, cuda_device: int | None = None) -> Any:
@@ -22,7 +22,20 @@ def load(archive: str | Path, cuda_device: int | None = None) -> Any:
     from allennlp.predictors import Predictor
 
     from dialog_latent.archives.opening import open_archive
-    from dialog_latent.hardware import default_cuda_device
+    from dialog_latent.hardware import resolve_cuda_device
 
-    device = default_cuda_device() if cuda_device is None else cuda_device
-    return Predictor.from_archive(open_archive(archive, device))
+    return Predictor.from_archive(open_archive(archive, resolve_cuda_device(cuda_device)))
+
+
+def fit(data: str | Path | None, serialization_dir: str | Path, **options: Any) -> Any:
+    """Trains on a corpus, or carries on, as `dialog-latent fit` does, and returns the predictor.
+
+    The keywords are the command's options: `corpus`, `columns`, `encoding`, `reply_as`, `size`,
+    `configs`, `base`, `from_archive` (for `--from`), `epochs`, `minutes`, `seed`, `overrides` and
+    `cuda_device`. With None for `data`, the corpus is a public one or the bundled sample.
+    """
+    from dialog_latent.fitting.options import FitOptions
+    from dialog_latent.fitting.run import fit_folder
+
+    folder = fit_folder(FitOptions(data=data, serialization_dir=serialization_dir, **options))
+    return load(folder, options.get("cuda_device"))

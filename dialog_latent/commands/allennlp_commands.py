@@ -2,46 +2,103 @@
 
 import argparse
 import sys
+import tempfile
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from dialog_latent.errors import UserError
-from dialog_latent.installation import load_plugin
+from dialog_latent.installation import include_packages, load_plugin
 from dialog_latent.scoring.lines import numbered_lines
-from dialog_latent.settings import find_config
 
 
 def run(argv: list[str]) -> None:
     warnings.simplefilter("ignore", FutureWarning)
     load_plugin()
     from allennlp.commands import parse_args
-    from allennlp.common.checks import ConfigurationError
-    from allennlp.common.util import import_module_and_submodules
 
     from dialog_latent.archives.opening import unpacked
+    from dialog_latent.hardware import resolve_cuda_device
+    from dialog_latent.training.configs import explaining_mistakes, read_overrides
 
     sys.argv = ["dialog-latent", *argv]
     _, args = parse_args("dialog-latent")
-    for package in getattr(args, "include_package", []):
-        import_module_and_submodules(package)
-    with ExitStack() as stack:
+    include_packages(getattr(args, "include_package", []))
+    read_overrides(getattr(args, "overrides", ""))
+    if hasattr(args, "cuda_device"):
+        args.cuda_device = resolve_cuda_device(args.cuda_device)
+    commands = {"train": _train, "find-lr": _find_lr, "predict": _predict, "diff": _diff}
+    with ExitStack() as stack, explaining_mistakes():
         if hasattr(args, "archive_file"):
             args.archive_file = str(stack.enter_context(unpacked(args.archive_file)))
-        try:
-            {"train": _train, "predict": _predict}.get(argv[0], args.func)(args)
-        except ConfigurationError as error:
-            raise UserError(str(error)) from error
+            _config(args, Path(args.archive_file, "config.json"))
+        commands.get(argv[0], args.func)(args)
+
+
+def _config(args: argparse.Namespace, name: str | Path) -> dict[str, Any]:
+    from dialog_latent.training.configs import overridden, read_config, read_overrides
+
+    return overridden(read_config(name), read_overrides(getattr(args, "overrides", "")))
 
 
 def _train(args: argparse.Namespace) -> None:
-    folder = Path(args.serialization_dir)
-    is_run = (folder / "config.json").exists() and (folder / "meta.json").exists()
-    if args.force and folder.is_dir() and any(folder.iterdir()) and not is_run:
-        raise UserError(f"--force would delete {folder}, which is not a training run")
-    args.param_path = str(find_config(args.param_path))
-    args.include_package.append("dialog_latent")  # Distributed workers import it anew.
-    args.func(args)
+    from dialog_latent.training import pipeline, recovery, run_folder
+    from dialog_latent.training.configs import read_overrides
+
+    folder, config = Path(args.serialization_dir), _config(args, args.param_path)
+    options = {key: getattr(args, key) for key in ("node_rank", "dry_run", "file_friendly_logging")}
+    if args.recover and args.force:
+        raise UserError("--recover carries a run on and --force replaces it: give only one")
+    if args.recover:
+        run_folder.settle(folder)
+        chosen = recovery.users_keys(args.param_path, read_overrides(args.overrides))
+        pipeline.train(recovery.resumed(config, folder, chosen), folder, **options)
+    elif args.dry_run and not (folder.exists() and any(folder.iterdir())):
+        pipeline.train(config, folder, **options)
+    else:
+        with run_folder.fresh_run(folder, args.force):
+            pipeline.train(config, folder, **options)
+
+
+def _find_lr(args: argparse.Namespace) -> None:
+    """AllenNLP's own builds the readers without a run folder, and starts no model up."""
+    from allennlp.commands import find_learning_rate as search
+    from allennlp.commands.train import TrainModel
+    from allennlp.common import Params
+    from allennlp.common.util import prepare_environment
+
+    from dialog_latent.training.trainer import DialogTrainer
+
+    plot = Path(args.serialization_dir, "lr-losses.png")
+    if plot.exists() and not args.force:
+        raise UserError(f"{plot} exists: --force replaces it")
+    params = Params(_config(args, args.param_path))
+    for key in ("evaluation", "include_in_archive", "distributed"):
+        params.pop(key, None)
+    prepare_environment(params)
+    with tempfile.TemporaryDirectory() as folder:
+        trainer = TrainModel.from_params(params, serialization_dir=folder, local_rank=0).trainer
+        if not isinstance(trainer, DialogTrainer) or trainer.data_loader.turns_per_round > 1:
+            raise UserError("find-lr needs a model with one loss to lower, such as vae")
+        trainer.start_up()
+        limits = args.start_lr, args.end_lr, args.num_batches, args.linear, args.stopping_factor
+        rates, losses = search.search_learning_rate(trainer, *limits)
+    plot.parent.mkdir(parents=True, exist_ok=True)
+    search._save_plot(rates, search._smooth(losses, 0.98), str(plot))
+    print(f"Wrote {plot}")
+
+
+def _diff(args: argparse.Namespace) -> None:
+    """Archives and run folders are opened with the usual checks."""
+    from dialog_latent.archives.opening import unpacked
+
+    with ExitStack() as stack:
+        for key in ("checkpoint1", "checkpoint2"):
+            path = Path(getattr(args, key))
+            if path.is_dir() or path.name.endswith(".tar.gz"):
+                setattr(args, key, str(stack.enter_context(unpacked(path)) / "weights.th"))
+        args.func(args)
 
 
 def _predict(args: argparse.Namespace) -> None:

@@ -11,10 +11,11 @@ import os
 import sys
 
 from dialog_latent.errors import UserError
+from dialog_latent.installation import include_packages
 from dialog_latent.version import __version__
 
 COMMANDS = {
-    "fit": "train both stages on a corpus, evaluate them and show replies",
+    "fit": "train a model on a corpus, evaluate it and show replies",
     "compare": "train several systems on one split, with several seeds, and compare them",
     "inspect": "show what a corpus holds and how its splits overlap",
     "score": "compute every metric for any system's replies",
@@ -27,6 +28,8 @@ ALLENNLP_COMMANDS = {
     "train": "train a config, given as a file or a packaged name such as paper/vae",
     "evaluate": "score an archive on held-out data",
     "predict": "answer each line of a JSON Lines file",
+    "find-lr": "plot a config's loss against its learning rate",
+    "diff": "show which weights differ between two archives",
 }
 
 
@@ -39,6 +42,7 @@ def main(argv: list[str] | None = None) -> int:
             importlib.import_module("dialog_latent.commands.allennlp_commands").run(argv)
         else:
             args = _parser(argv).parse_args(argv)
+            include_packages(args.include_package)
             args.run(args)
     except BrokenPipeError:  # As in `inspect --dump | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -52,9 +56,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _parser(argv: list[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="dialog-latent", epilog="AllenNLP's other commands work too."
-    )
+    parser = argparse.ArgumentParser(prog="dialog-latent")
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in (COMMANDS | ALLENNLP_COMMANDS).items():
@@ -62,5 +64,12 @@ def _parser(argv: list[str]) -> argparse.ArgumentParser:
         if argv[:1] == [name]:
             module = importlib.import_module(f"dialog_latent.commands.{name}")
             module.add_arguments(subparser)
+            subparser.add_argument(
+                "--include-package",
+                action="append",
+                default=[],
+                metavar="PACKAGE",
+                help="your own package, to register its components; may be repeated",
+            )
             subparser.set_defaults(run=module.run)
     return parser

@@ -253,7 +253,8 @@ class DialogTrainer(GradientDescentTrainer):
     def _summary(self, metrics: dict[str, Any]) -> dict[str, Any]:
         tracker = self._metric_tracker
         summary = metrics | {"best_epoch": tracker.best_epoch}
-        summary["training_duration"] = str(timedelta(seconds=self.budget.tick()))
+        summary["seconds_spent"] = self.budget.tick()
+        summary["training_duration"] = str(timedelta(seconds=self.budget.spent))
         for key, value in metrics.items():
             if key.startswith("training_") and key.endswith("_memory_MB"):
                 peak = key.replace("training_", "peak_")

@@ -1,0 +1,1 @@
+"""From a corpus to a finished model: what `dialog_latent.fit` and its command do."""

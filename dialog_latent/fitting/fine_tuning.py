@@ -1,0 +1,98 @@
+"""The configs that carry on from a finished model."""
+
+import hashlib
+import shutil
+from pathlib import Path
+from typing import Any
+
+from allennlp.data import Vocabulary
+
+from dialog_latent.archives.opening import unpacked
+from dialog_latent.errors import UserError
+from dialog_latent.files import read_json
+from dialog_latent.settings import config_folder
+from dialog_latent.training.configs import Config, overridden, read_config
+
+_OLD_VOCABULARY = "old_vocabulary"
+_ABOUT_THE_DATA = ("type", "columns", "encoding", "reply_as", "held_out", "max_instances")
+
+
+class OldModel:
+    """An archive says what the model is. How to train it comes from a config of the same type,
+    since nobody has checked the archive's own `trainer`, and it has none for its stage 1.
+    """
+
+    def __init__(self, archive: str | Path) -> None:
+        self._path = Path(archive).expanduser().absolute()
+        with unpacked(self._path) as folder:
+            self._config = read_json(folder / "config.json")
+            self._vocabulary = Vocabulary.from_files(folder / "vocabulary")
+            first = folder / "assets" / "stage_one.json"
+            self._models = [read_json(first)["model"]] if first.exists() else []
+            self._models.append(self._config["model"])
+            self.digest = _digest(folder / "weights.th")
+
+    def config_names(self, variables: dict[str, str]) -> list[str]:
+        """A packaged config for each stage. Stage 1's is from stage 2's folder, if one there fits."""
+        names: list[str] = []
+        paths = sorted(config_folder().rglob("*.jsonnet"), key=lambda p: (len(p.parts), p))
+        for model in reversed(self._models):
+            found = next((p for p in paths if _trains(read_config(p, variables), model)), None)
+            if found is None:
+                raise UserError(
+                    f"no packaged config trains a {model['type']}: give its own with --configs"
+                )
+            names.insert(0, found.relative_to(config_folder()).with_suffix("").as_posix())
+            paths.sort(key=lambda path: path.parent != found.parent)  # noqa: B023
+        return names
+
+    def configs(self, names: list[str], variables: dict[str, str], folder: Path) -> list[Config]:
+        if len(names) != len(self._models):
+            raise UserError(f"{self._path} has {len(self._models)} stages; --configs needs as many")
+        configs = []
+        for name, model in zip(names, self._models, strict=True):
+            config = read_config(name, variables)
+            if config["model"].get("type") != model["type"]:
+                raise UserError(f"{name} does not train a {model['type']}, as {self._path} needs")
+            changes = {"model": model, "trainer.start_from": str(self._path)}
+            changes |= self._reading(config, is_last=model is self._models[-1])
+            if not configs:
+                vocabulary = {
+                    "type": "extend",
+                    "directory": str(folder.absolute() / _OLD_VOCABULARY),
+                }
+                changes["vocabulary"] = (config.get("vocabulary") or {}) | vocabulary
+            if "optimizer" in config["trainer"]:  # Small sizes' rates would undo what was learnt.
+                gentlest = read_config(name, variables | {"DIALOG_SIZE": "large"})
+                changes["trainer.optimizer"] = gentlest["trainer"]["optimizer"]
+            configs.append(overridden(config, changes))
+        return configs
+
+    def save_vocabulary(self, folder: Path) -> None:
+        shutil.rmtree(folder / _OLD_VOCABULARY, ignore_errors=True)
+        self._vocabulary.save_to_files(str(folder / _OLD_VOCABULARY))
+
+    def _reading(self, config: Config, is_last: bool) -> Config:
+        """The new dialogs must become the same tokens and batches as the old ones did."""
+        own = _ABOUT_THE_DATA if is_last else (*_ABOUT_THE_DATA, "unit", "max_turns")
+        changes: dict[str, Any] = {
+            f"{section}.{key}": value
+            for section in ("dataset_reader", "validation_dataset_reader")
+            for key, value in self._config["dataset_reader"].items()
+            if key not in own and section in config
+        }
+        if is_last:
+            changes["data_loader.players"] = self._config["data_loader"].get("players")
+        return changes
+
+
+def _trains(config: Config, model: Config) -> bool:
+    return config["model"]["type"] == model["type"] and "distributed" not in config
+
+
+def _digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()

@@ -1,0 +1,77 @@
+"""What a run writes in its folder, and replacing that without losing anything."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dialog_latent.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+_WRITTEN = (
+    *("config.json", "meta.json", "metrics.json", "metrics_epoch_[0-9]*.json", "model.tar.gz"),
+    *("best.th", "frozen.th", "model_state_e[0-9]*.th", "training_state_e[0-9]*.th"),
+    *("vocabulary", "assets", "log", "out.log", "out_worker[0-9]*.log", ".partial-*"),
+)
+# The earlier run's files are all in the first, or on their way into or out of the second.
+_ASIDE, _MOVING = ".replaced", ".moving"
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return any(folder.glob("model_state_e[0-9]*.th"))
+
+
+def written_by_a_run(folder: Path) -> list[Path]:
+    return [path for pattern in _WRITTEN for path in folder.glob(pattern)]
+
+
+def clear(folder: Path) -> None:
+    for path in written_by_a_run(folder):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
+@contextmanager
+def fresh_run(folder: Path, force: bool) -> Iterator[None]:
+    """Makes room for a run. If it ends before its first checkpoint, the folder is as it was.
+
+    With `force`, an earlier run's files are set aside until then. No other file is touched.
+    """
+    settle(folder)
+    if folder.exists() and any(folder.iterdir()):
+        is_run = (folder / "config.json").exists() and (folder / "meta.json").exists()
+        if not is_run:
+            raise UserError(f"{folder} holds files that are no training run: choose a new folder")
+        if not force:
+            raise UserError(
+                f"{folder} holds a run: --recover carries it on, and --force replaces it"
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        (folder / _MOVING).mkdir()
+        for path in written_by_a_run(folder):
+            path.rename(folder / _MOVING / path.name)
+        (folder / _MOVING).rename(folder / _ASIDE)
+        if kept := sorted(path.name for path in folder.iterdir() if path.name != _ASIDE):
+            logger.warning("Kept, as training did not write them: %s", ", ".join(kept))
+        yield
+    finally:
+        settle(folder)
+
+
+def settle(folder: Path) -> None:
+    """Drops the run that was set aside, or brings it back. A kill may have left that undone."""
+    aside, moving = folder / _ASIDE, folder / _MOVING
+    if aside.exists() and (has_checkpoint(folder) or (folder / "model.tar.gz").exists()):
+        shutil.rmtree(aside)
+    elif aside.exists():
+        clear(folder)
+        aside.rename(moving)
+    if moving.exists():
+        for path in moving.iterdir():
+            path.rename(folder / path.name)
+        moving.rmdir()
