@@ -1,16 +1,21 @@
 """Tiny models, trained once on the bundled sample and shared by all tests."""
 
+import hashlib
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 import torch
+from filelock import FileLock
+
+from dialog_latent.settings import DEFAULTS
 
 # No test may download a model, or depend on one that happens to be cached.
 _EMPTY_CACHE = tempfile.TemporaryDirectory()
 os.environ.update(HF_HUB_OFFLINE="1", HF_HOME=_EMPTY_CACHE.name)
-for name in ("DIALOG_CORPUS", "DIALOG_DATA", "DIALOG_VAE", "DIALOG_SIZE"):
+for name in DEFAULTS:
     os.environ.pop(name, None)
 
 WITHOUT_DOWNLOADS = {
@@ -19,12 +24,34 @@ WITHOUT_DOWNLOADS = {
 
 
 @pytest.fixture(scope="session")
-def gpt2(tmp_path_factory):
+def once(tmp_path_factory):
+    """The folder of this name, which `make(folder)` fills once for all pytest-xdist workers."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def folder_of(name, make):
+        folder, done = root / name, root / f"{name}.done"
+        with FileLock(root / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                done.touch()
+        return folder
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def gpt2(once):
     """The folder of a tiny GPT-2 with random weights, whose word pieces are bytes."""
+    return once("gpt2", _make_gpt2)
+
+
+def _make_gpt2(folder):
     import tokenizers
     import transformers
 
-    folder = tmp_path_factory.mktemp("gpt2")
     pieces = tokenizers.ByteLevelBPETokenizer()
     pieces.train_from_iterator(["a"], special_tokens=["<|endoftext|>"], show_progress=False)
     pieces.save_model(str(folder))
@@ -32,7 +59,6 @@ def gpt2(tmp_path_factory):
     sizes = {"n_embd": 32, "n_head": 2, "n_layer": 3, "initializer_range": 0.2}
     model = transformers.GPT2LMHeadModel(transformers.GPT2Config(pieces.get_vocab_size(), **sizes))
     model.save_pretrained(folder)
-    return folder
 
 
 @pytest.fixture(scope="session")
@@ -63,13 +89,14 @@ def config(gpt2):
 
 
 @pytest.fixture(scope="session")
-def train(config, tmp_path_factory):
-    """Trains a packaged config, and returns its archive."""
+def train(config, once):
+    """Trains a packaged config, and returns its archive. Equal calls share one: do not change it."""
     from allennlp.commands.train import train_model
 
     def run(name, overrides=None, **variables):
-        folder = tmp_path_factory.mktemp(name.replace("/", "_"))
-        train_model(config(name, overrides, **variables), folder)
+        params = config(name, overrides, **variables)
+        key = hashlib.sha256(repr(params.params).encode()).hexdigest()[:12]
+        folder = once(f"{Path(name).stem}_{key}", lambda folder: train_model(params, folder))
         return folder / "model.tar.gz"
 
     return run
@@ -85,7 +112,7 @@ def untrained(config, tmp_path):
         del params["evaluation"], params["include_in_archive"]
         torch.manual_seed(0)
         trainer = TrainModel.from_params(params, serialization_dir=tmp_path, local_rank=0).trainer
-        trainer.model.start_training_run(trainer.data_loader.fields)
+        trainer.start_up()
         return trainer
 
     return build
@@ -104,6 +131,12 @@ def cgan_archive(train, vae_archive):
 @pytest.fixture(scope="session")
 def pretrained_archive(train):
     return train("pretrained/vae", {"trainer.num_epochs": 3, "trainer.optimizer.lr": 0.01})
+
+
+@pytest.fixture(scope="session")
+def few_dialogs():
+    """A corpus whose epoch is a few batches, for tests of the machinery of training."""
+    return Path(__file__).parents[1] / "fixtures" / "format1" / "corpus"
 
 
 @pytest.fixture(scope="session")

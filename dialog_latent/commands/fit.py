@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=_OneOrTwo,
         nargs="+",
         metavar="CONFIG",
-        help="one, such as baselines/hred, or two stages, such as vae cgan; files or packaged names",
+        help="one, such as baselines/hred, or two stages, such as vae cgan; names or files",
     )
     add("--base", metavar="MODEL", help="the pretrained language model: a hub name or a folder")
     add("--from", dest="from_archive", metavar="ARCHIVE", help="a finished model to carry on from")

@@ -7,6 +7,7 @@ from dialog_latent.corpora.corpus import Corpus, detect_corpus, load_corpus
 from dialog_latent.corpora.dialog import digest
 from dialog_latent.corpora.options import ReadOptions
 from dialog_latent.corpora.preview import preview
+from dialog_latent.corpora.public import own_or_public
 from dialog_latent.errors import UserError
 from dialog_latent.fitting.defaults import default_size
 from dialog_latent.fitting.options import FitOptions
@@ -31,7 +32,7 @@ class Data(NamedTuple):
         if name == "sample" and path:
             raise UserError(f"the sample corpus is bundled, so {path} would be ignored")
         corpus = load_corpus(name, path or None, options=reading)
-        given["corpus"] = name
+        given["corpus"] = given["corpus"] or own_or_public(name, corpus.splits["train"])
         given["data"] = path and os.path.abspath(os.path.expanduser(path))
         given["size"] = given["size"] or default_size(corpus.splits["train"])
         return cls(corpus, {f"DIALOG_{key.upper()}": value for key, value in given.items()})

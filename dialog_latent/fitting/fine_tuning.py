@@ -14,7 +14,15 @@ from dialog_latent.settings import config_folder
 from dialog_latent.training.configs import Config, overridden, read_config
 
 _OLD_VOCABULARY = "old_vocabulary"
-_ABOUT_THE_DATA = ("type", "columns", "encoding", "reply_as", "held_out", "max_instances")
+_ABOUT_THE_DATA = (
+    "type",
+    "columns",
+    "encoding",
+    "reply_as",
+    "held_out",
+    "max_instances",
+    "placeholders",
+)
 
 
 class OldModel:
@@ -33,7 +41,7 @@ class OldModel:
             self.digest = _digest(folder / "weights.th")
 
     def config_names(self, variables: dict[str, str]) -> list[str]:
-        """A packaged config for each stage. Stage 1's is from stage 2's folder, if one there fits."""
+        """A packaged config for each stage. Stage 1's is from stage 2's folder if it can be."""
         names: list[str] = []
         paths = sorted(config_folder().rglob("*.jsonnet"), key=lambda p: (len(p.parts), p))
         for model in reversed(self._models):
@@ -43,7 +51,7 @@ class OldModel:
                     f"no packaged config trains a {model['type']}: give its own with --configs"
                 )
             names.insert(0, found.relative_to(config_folder()).with_suffix("").as_posix())
-            paths.sort(key=lambda path: path.parent != found.parent)  # noqa: B023
+            paths.sort(key=lambda path: path.parent != found.parent)
         return names
 
     def configs(self, names: list[str], variables: dict[str, str], folder: Path) -> list[Config]:
@@ -75,10 +83,13 @@ class OldModel:
     def _reading(self, config: Config, is_last: bool) -> Config:
         """The new dialogs must become the same tokens and batches as the old ones did."""
         own = _ABOUT_THE_DATA if is_last else (*_ABOUT_THE_DATA, "unit", "max_turns")
+        reader = {"cleaning": "readable", "tokenization": {}} | self._config["dataset_reader"]
+        if reader["tokenization"]:
+            reader["tokenization"] = reader["tokenization"] | {"pretrained_file": str(self._path)}
         changes: dict[str, Any] = {
             f"{section}.{key}": value
             for section in ("dataset_reader", "validation_dataset_reader")
-            for key, value in self._config["dataset_reader"].items()
+            for key, value in reader.items()
             if key not in own and section in config
         }
         if is_last:

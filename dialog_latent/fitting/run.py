@@ -78,13 +78,17 @@ def _train(plan: "Plan") -> Path:
 
 
 def _evaluate(plan: "Plan", trained: Path) -> None:
+    from dialog_latent.archives.assets import Assets
     from dialog_latent.archives.opening import open_archive
     from dialog_latent.training import pipeline
 
     print("Evaluating on the test split.", flush=True)
     folder, config = plan.folder, read_json(trained.with_name("config.json"))
     # An archive cannot be trusted to name files or models for metrics, but the config can.
-    metrics = config["model"].get("metrics")
+    metrics = config["model"].get("metrics") or {}
+    ngrams = Assets(trained.parent).private_folder / "ngrams.npz"
+    if config["dataset_reader"].get("unit", "pairs") == "pairs" and ngrams.exists():
+        metrics = metrics if "cleaning" in metrics else {"language_model": str(ngrams)} | metrics
     archive = open_archive(trained, plan.cuda_device, {"model.metrics": metrics} if metrics else {})
     test_data = f"{plan.data.variables['DIALOG_DATA']}#test"
     write_json(

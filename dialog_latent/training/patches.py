@@ -1,7 +1,6 @@
 """Two of AllenNLP's functions that have no extension point, replaced for its own commands too."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import _jsonnet
@@ -10,13 +9,13 @@ import allennlp.common.params
 from allennlp.models.archival import archive_model
 
 from dialog_latent.archives.assets import Assets
+from dialog_latent.archives.writing import write_archive
 from dialog_latent.settings import config_folder
-from dialog_latent.training.packing import pack
 
 
 def _archive_model(serialization_dir: Any, weights: str = "best.th", **kwargs: Any) -> str:
     if Assets(serialization_dir).exist():
-        return str(pack(Path(serialization_dir), weights))
+        return str(write_archive(serialization_dir, weights))
     return archive_model(serialization_dir, weights, **kwargs)
 
 

@@ -11,11 +11,18 @@ from dialog_latent.training.configs import Config, flattened, is_stage_two, over
 
 logger = logging.getLogger(__name__)
 
+_DEVICE = "trainer.cuda_device"
 _LOCATIONS = (
     *("train_data_path", "validation_data_path", "test_data_path"),
-    *("vocabulary.directory", "trainer.start_from", "trainer.cuda_device"),
+    *("vocabulary.directory", "trainer.start_from", _DEVICE),
 )
 """These may change. The run itself checks that its data and its stage 1 are still the same."""
+_TOKENIZERS = [f"{each}dataset_reader.tokenization.pretrained_file" for each in ("", "validation_")]
+_CHANGED_SINCE_FORMAT_1 = {
+    "trainer.callbacks",
+    "dataset_reader.type",
+    "validation_dataset_reader.type",
+}
 
 
 def users_keys(name: str, overrides: Config) -> Collection[str] | None:
@@ -34,10 +41,14 @@ def resumed(config: Config, folder: Path, chosen: Collection[str] | None = None)
         raise UserError(f"{folder} holds no run to recover")
     saved = read_json(folder / "config.json")
     old, new = flattened(saved), flattened(config)
-    locations = {*_LOCATIONS, *(["model.pretrained_file"] if is_stage_two(config) else [])}
+    locations = set(_LOCATIONS)
+    if is_stage_two(config):
+        locations |= {"model.pretrained_file", *_TOKENIZERS}
+    elif "trainer.start_from" in new:
+        locations |= {*_TOKENIZERS}
     keys = (old.keys() | new.keys()) - locations
     if "trainer.type" in new.keys() - old.keys():
-        keys &= (old.keys() & new.keys()) - {"trainer.callbacks"}
+        keys &= (old.keys() & new.keys()) - _CHANGED_SINCE_FORMAT_1
         if chosen is not None:
             keys = {key for key in keys if any(f"{key}.".startswith(f"{c}.") for c in chosen)}
         logger.info("An earlier version started %s, so it keeps its own config.json.", folder)
@@ -48,5 +59,5 @@ def resumed(config: Config, folder: Path, chosen: Collection[str] | None = None)
             f"{new.get(first)!r}{more}: change it back, or choose a new folder"
         )
     saved["trainer"].pop("cuda_device", None)
-    present = {key: new[key] for key in locations if key in new}
+    present = {key: new[key] for key in locations if key in new and key in {*old, _DEVICE}}
     return overridden(saved, present)

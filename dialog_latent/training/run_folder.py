@@ -13,8 +13,10 @@ logger = logging.getLogger(__name__)
 _WRITTEN = (
     *("config.json", "meta.json", "metrics.json", "metrics_epoch_[0-9]*.json", "model.tar.gz"),
     *("best.th", "frozen.th", "model_state_e[0-9]*.th", "training_state_e[0-9]*.th"),
-    *("vocabulary", "assets", "log", "out.log", "out_worker[0-9]*.log", ".partial-*"),
+    *("vocabulary", "assets", "out.log", "out_worker[0-9]*.log", ".partial-*"),
 )
+_WRITTEN_IF_IT_HOLDS = {"private": "digest.json", "log": "train"}
+"""Folders whose names a user could well have chosen too."""
 # The earlier run's files are all in the first, or on their way into or out of the second.
 _ASIDE, _MOVING = ".replaced", ".moving"
 
@@ -24,7 +26,10 @@ def has_checkpoint(folder: Path) -> bool:
 
 
 def written_by_a_run(folder: Path) -> list[Path]:
-    return [path for pattern in _WRITTEN for path in folder.glob(pattern)]
+    marked = [
+        name for name, mark in _WRITTEN_IF_IT_HOLDS.items() if (folder / name / mark).exists()
+    ]
+    return [path for pattern in (*_WRITTEN, *marked) for path in folder.glob(pattern)]
 
 
 def clear(folder: Path) -> None:

@@ -1,0 +1,122 @@
+import json
+import logging
+import shutil
+import sys
+
+import pytest
+import torch
+
+import dialog_latent
+from dialog_latent import UserError
+from dialog_latent.files import read_json
+from dialog_latent.fitting.options import FitOptions
+from dialog_latent.fitting.run import fit_folder, make_plan
+
+QUICK = {"model.metrics": {"names": ["bleu", "ppl"]}, "model.replies.num_responses": 2}
+
+
+@pytest.fixture
+def fit(few_dialogs, tmp_path):
+    def run(name="run", **options):
+        options = {"data": few_dialogs, "epochs": 1, "overrides": QUICK, **options}
+        return fit_folder(FitOptions(serialization_dir=tmp_path / name, **options))
+
+    return run
+
+
+@pytest.fixture
+def plan(few_dialogs, tmp_path):
+    return lambda **options: make_plan(
+        FitOptions(data=few_dialogs, serialization_dir=tmp_path / "run", **options)
+    )
+
+
+def test_the_function_returns_a_model_and_leaves_the_callers_logging(few_dialogs, tmp_path):
+    before = list(logging.getLogger().handlers), logging.getLogger().level, sys.excepthook
+    model = dialog_latent.fit(few_dialogs, tmp_path, epochs=1, minutes=50, overrides=QUICK)
+    assert len(model.reply("Hello.", num_responses=2)) == 2
+    assert (logging.getLogger().handlers, logging.getLogger().level, sys.excepthook) == before
+    assert "ppl" in read_json(tmp_path / "test_metrics.json")
+
+    first, second = (read_json(tmp_path / f"stage{n}/config.json")["trainer"] for n in (1, 2))
+    spent = read_json(tmp_path / "stage1/metrics.json")["seconds_spent"] / 60
+    assert first["minutes"] == 35 and 35 < second["minutes"] <= 50 - spent
+    dialog_latent.fit(few_dialogs, tmp_path, epochs=1, minutes=50, overrides=QUICK)
+
+
+def test_the_seed_changes_the_weights_and_not_the_split(fit):
+    runs = [
+        fit(name, configs="vae", overrides=None, seed=seed)
+        for name, seed in [("a", 1), ("b", 1), ("c", 2)]
+    ]
+    a, b, c = (read_json(run / "test_metrics.json")["nll"] for run in runs)
+    assert a == b != c
+    assert read_json(runs[0] / "fit.json")["data"] == read_json(runs[2] / "fit.json")["data"]
+
+
+def test_an_edited_config_is_refused_once_its_stage_has_trained(fit, tmp_path):
+    first, second = tmp_path / "first.jsonnet", tmp_path / "second.jsonnet"
+    first.write_text("(import 'vae.jsonnet') { model+: { latent_dim: 8 } }")
+    second.write_text("(import 'training_config/cgan.jsonnet') { model+: { rankr: 1 } }")
+    with pytest.raises(UserError, match="rankr"):
+        fit(configs=[first, second])
+    trained = (tmp_path / "run/stage1/model.tar.gz").stat().st_mtime_ns
+
+    first.write_text(first.read_text().replace("8", "9"))
+    with pytest.raises(UserError, match=r"model\.latent_dim = 8, and that is now 9"):
+        fit(configs=[first, second])
+    first.write_text(first.read_text().replace("9", "8"))
+    second.write_text("import 'cgan.jsonnet'")
+    moved = shutil.move(tmp_path / "run", tmp_path / "moved")
+    fit("moved", configs=[first, second])
+    assert (moved / "stage1/model.tar.gz").stat().st_mtime_ns == trained
+
+    second.write_text("(import 'cgan.jsonnet') { model+: { adversarial_weight: 7 } }")
+    with pytest.raises(UserError, match="adversarial_weight"):
+        fit("moved", configs=[first, second])
+
+
+def test_each_override_goes_to_the_stages_that_take_it(plan):
+    overrides = {"model.latent_dim": 8, "model.ranker.candidates": 2, "trainer.patience": 3}
+    overrides |= {"stage2.trainer.patience": 4, "vocabulary.max_vocab_size": 50}
+    first, second = (stage.config for stage in plan(overrides=json.dumps(overrides)).stages)
+    assert first["model"]["latent_dim"] == 8 and "latent_dim" not in second["model"]
+    assert second["model"]["ranker"]["candidates"] == 2 and "ranker" not in first["model"]
+    assert (first["trainer"]["patience"], second["trainer"]["patience"]) == (3, 4)
+    assert "max_vocab_size" not in second["vocabulary"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"configs": ["cgan", "vae"]}, "not a stage 1 and then a stage 2"),
+        ({"configs": ["vae"], "base": "gpt2"}, "--base would be ignored"),
+        ({"configs": ["vae"], "epochs": [1, 2]}, "more numbers"),
+        ({"overrides": {"model.latent_size": 3}}, "fits no stage"),
+        ({"overrides": "{oops"}, "not JSON"),
+        ({"minutes": float("nan")}, "more than 0"),
+        ({"from_archive": "nowhere"}, "no such archive"),
+    ],
+)
+def test_a_bad_request_is_refused_before_anything_is_written(plan, tmp_path, options, message):
+    with pytest.raises(UserError, match=message):
+        plan(**options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "name", ["cgan", "paper_vae_am_multi_turn", "baselines_dialogwae", "baselines_retrieval"]
+)
+def test_a_finished_model_carries_on_with_new_words(fit, few_dialogs, tmp_path, name):
+    archive = few_dialogs.parent / "archives" / f"{name}.tar.gz"
+    new = tmp_path / "new.txt"
+    new.write_text("\n\n".join(f"Is the zebra in {n}?\nThe zebra is, quokka." for n in range(40)))
+    still = {} if "retrieval" in name else {"trainer.optimizer": {"type": "sgd", "lr": 0}}
+    run = fit(data=new, from_archive=archive, overrides=QUICK | still)
+
+    old, tuned = (dialog_latent.load(path)._model for path in (archive, run))
+    known, words = (each.vocab.get_token_to_index_vocabulary() for each in (old, tuned))
+    assert known.items() < words.items() and {"zebra", "quokka"} <= words.keys() - known.keys()
+    after = dict(tuned.named_parameters())
+    for key, before in old.named_parameters() if still else ():
+        torch.testing.assert_close(after[key][: len(before)], before, msg=key)
