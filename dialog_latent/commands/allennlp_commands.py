@@ -1,6 +1,7 @@
 """AllenNLP's own commands, with the plugin loaded, the configs at hand and the input checked."""
 
 import argparse
+import json
 import sys
 import tempfile
 import warnings
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dialog_latent.errors import UserError
+from dialog_latent.files import read_json
 from dialog_latent.installation import include_packages, load_plugin
 from dialog_latent.scoring.lines import numbered_lines
 
@@ -20,19 +22,20 @@ def run(argv: list[str]) -> None:
 
     from dialog_latent.archives.opening import unpacked
     from dialog_latent.hardware import resolve_cuda_device
-    from dialog_latent.training.configs import explaining_mistakes, read_overrides
+    from dialog_latent.training.configs import explaining_mistakes, overridden, read_overrides
 
     sys.argv = ["dialog-latent", *argv]
     _, args = parse_args("dialog-latent")
     include_packages(getattr(args, "include_package", []))
-    read_overrides(getattr(args, "overrides", ""))
+    overrides = read_overrides(getattr(args, "overrides", ""))
     if hasattr(args, "cuda_device"):
         args.cuda_device = resolve_cuda_device(args.cuda_device)
     commands = {"train": _train, "find-lr": _find_lr, "predict": _predict, "diff": _diff}
     with ExitStack() as stack, explaining_mistakes():
         if hasattr(args, "archive_file"):
             args.archive_file = str(stack.enter_context(unpacked(args.archive_file)))
-            _config(args, Path(args.archive_file, "config.json"))
+            config = read_json(Path(args.archive_file, "config.json"))
+            args.overrides = json.dumps(overridden(config, overrides)) if overrides else ""
         commands.get(argv[0], args.func)(args)
 
 
@@ -90,15 +93,25 @@ def _find_lr(args: argparse.Namespace) -> None:
 
 
 def _diff(args: argparse.Namespace) -> None:
-    """Archives and run folders are opened with the usual checks."""
+    """AllenNLP's own cannot compare whole numbers, such as a count of steps."""
+    from allennlp.commands.diff import checkpoint_diff
+
+    first = _float_weights(Path(args.checkpoint1), args.strip_prefix_1)
+    second = _float_weights(Path(args.checkpoint2), args.strip_prefix_2)
+    for step in checkpoint_diff(first, second, args.scale, args.threshold):
+        step.display()
+
+
+def _float_weights(path: Path, prefix: str | None) -> dict[str, Any]:
+    from allennlp.nn.util import read_state_dict
+
     from dialog_latent.archives.opening import unpacked
 
     with ExitStack() as stack:
-        for key in ("checkpoint1", "checkpoint2"):
-            path = Path(getattr(args, key))
-            if path.is_dir() or path.name.endswith(".tar.gz"):
-                setattr(args, key, str(stack.enter_context(unpacked(path)) / "weights.th"))
-        args.func(args)
+        if path.suffix != ".th":
+            path = stack.enter_context(unpacked(path)) / "weights.th"
+        weights = read_state_dict(path, strip_prefix=prefix, strict=False)
+    return {name: each.float() for name, each in weights.items()}
 
 
 def _predict(args: argparse.Namespace) -> None:

@@ -1,5 +1,6 @@
 """Reading and comparing configs, with a line for each mistake."""
 
+import copy
 import json
 import os
 import re
@@ -49,6 +50,12 @@ def read_overrides(overrides: str | Config | None) -> Config:
 
 
 def overridden(config: Config, overrides: Config) -> Config:
+    """Unlike AllenNLP's, a key may reach into an object that the config leaves to its default."""
+    config = copy.deepcopy(config)
+    for key in overrides:
+        section: Any = config
+        for name in key.split(".")[:-1]:
+            section = section.setdefault(name, {}) if isinstance(section, dict) else None
     try:
         return with_overrides(config, overrides)
     except ValueError as error:
