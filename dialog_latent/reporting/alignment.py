@@ -24,10 +24,7 @@ def pairs_of(exchanges: Sequence[Exchange]) -> tuple[Pair, ...]:
 
 def with_same_contexts(systems: Sequence[Sequence[Exchange]]) -> list[list[Exchange]]:
     """A file holds only the turns that its model read. Each gets the most that any of them has."""
-    ordered = [
-        sorted(exchanges, key=lambda each: (_pair(each), list(reversed(each.context))))
-        for exchanges in systems
-    ]
+    ordered = [sorted(exchanges, key=_order) for exchanges in systems]
     for index, row in enumerate(zip(*ordered, strict=True)):
         histories = Counter(tuple(each.context[:-1]) for each in row)
         history = max(histories, key=lambda turns: (len(turns), histories[turns], turns))
@@ -50,8 +47,8 @@ def with_same_reply_counts(systems: Sequence[Sequence[Exchange]]) -> list[list[E
 
 
 def on_shared_pairs(systems: Sequence[Sequence[Exchange]]) -> list[list[Exchange]]:
-    """Without the test pairs that any of the systems lacks."""
-    pairs = [list(map(_pair, exchanges)) for exchanges in systems]
+    """Without the test pairs that any of the systems lacks. All must spell the pairs alike."""
+    pairs = [list(map(_as_written, exchanges)) for exchanges in systems]
     shared = Counter(pairs[0])
     for own in pairs[1:]:
         shared &= Counter(own)
@@ -66,6 +63,15 @@ def on_shared_pairs(systems: Sequence[Sequence[Exchange]]) -> list[list[Exchange
     return result
 
 
+def _as_written(exchange: Exchange) -> Pair:
+    return *exchange.context[-1:], *exchange.references
+
+
 def _pair(exchange: Exchange) -> Pair:
     tokenize = get_cleaning(COARSEST_FIRST[0]).tokenize
-    return tuple(" ".join(tokenize(t)) for t in (*exchange.context[-1:], *exchange.references))
+    return tuple(filter(None, (" ".join(tokenize(text)) for text in _as_written(exchange))))
+
+
+def _order(exchange: Exchange) -> tuple[Pair, ...]:
+    """Latest turn first, so that the order is the same wherever a context was cut."""
+    return _pair(exchange), _as_written(exchange), tuple(reversed(exchange.context))

@@ -1,50 +1,48 @@
-"""How each metric is headed, rounded and ranked in a table."""
+"""Which metrics a table shows."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import groupby
 
+from dialog_latent.reporting.system import System
+from dialog_latent.scoring import registry
 
-class Column(NamedTuple):
-    group: str
-    heading: str
-    title: str
-    """The heading where there is no group above it."""
-    digits: int = 3
-    better: int = 1
-    """1 if higher is better, -1 if lower is, 0 if the column is not ranked."""
-
-    def format(self, value: float) -> str:
-        return (
-            f"{round(value, self.digits) + 0.0:.{self.digits}f}"  # Adding 0.0 turns -0.0 into 0.0.
-        )
-
-
-COLUMNS = {
-    "paper_bleu_avg": Column("Paper BLEU", "Avg", "Paper BLEU avg"),
-    "paper_bleu_max": Column("Paper BLEU", "Max", "Paper BLEU max"),
-    "paper_bleu_hm": Column("Paper BLEU", "HM", "Paper BLEU HM"),
-    "intra_1": Column("Diversity", "Intra-1", "Intra-1", 2),
-    "intra_2": Column("Diversity", "Intra-2", "Intra-2", 2),
-    "inter_1": Column("Diversity", "Inter-1", "Inter-1", 2),
-    "inter_2": Column("Diversity", "Inter-2", "Inter-2", 2),
-    "distinct_1": Column("Diversity", "Dist-1", "Dist-1"),
-    "distinct_2": Column("Diversity", "Dist-2", "Dist-2"),
-    "asl": Column("Diversity", "ASL", "ASL", 1, 0),
-    "ttr": Column("Diversity", "TTR", "TTR"),
-    "ppl": Column("Fluency", "PPL", "PPL", 1, -1),
-    "lm_ppl": Column("Fluency", "LM PPL", "LM PPL", 1, -1),
-    "lm_ppl_ratio": Column("Fluency", "LM ratio", "LM PPL ratio", 2, 0),
-    "bleu_avg": Column("sacreBLEU", "Avg", "sacreBLEU avg"),
-    "bleu_max": Column("sacreBLEU", "Max", "sacreBLEU max"),
-    "bleu_hm": Column("sacreBLEU", "HM", "sacreBLEU HM"),
-    "embedding_average": Column("Word vectors", "Average", "Embedding average"),
-    "embedding_extrema": Column("Word vectors", "Extrema", "Embedding extrema"),
-    "embedding_greedy": Column("Word vectors", "Greedy", "Embedding greedy"),
-    "relevance": Column("Use of the context", "Relevance", "Relevance"),
-    "keyword_relevance": Column("Use of the context", "Keyword", "Keyword relevance"),
-    "echo": Column("Use of the context", "Echo", "Echo", 2, 0),
-}
-
+LEADING = "coherence"
+"""The only metric that orders the rows and names a leader."""
+OVERVIEW = (LEADING, "bleu_hm", "inter_2", "echo", "asl")
+TESTED = (LEADING, "bleu_hm", "paper_bleu_hm", "inter_2", "relevance")
 ON_REQUEST = ("distinct_1", "distinct_2", "bleu_avg", "bleu_max", "lm_ppl_ratio")
-"""Left out of a comparison table unless named."""
-WITH_INTERVAL = ("paper_bleu_hm", "relevance", "keyword_relevance")
+"""Left out of the printed table unless named."""
+WITH_INTERVAL = (LEADING, "paper_bleu_hm", "relevance", "keyword_relevance")
 """Shown with their intervals even when the other columns are not."""
+FIT_ON_A4 = 10
+
+
+def every_key(systems: Sequence[System]) -> list[str]:
+    """The metrics that were asked for, the leading one first, and each group's together."""
+    known = {key for system in systems for key in (*system.metrics, *system.missing)}
+    order = dict.fromkeys([LEADING, *registry.columns(), *sorted(known)])
+    keys = [key for key in order if key in known]
+    groups = [registry.column(key).group for key in keys]
+    return sorted(keys, key=lambda key: groups.index(registry.column(key).group))
+
+
+def usual_keys(systems: Sequence[System]) -> list[str]:
+    keys = every_key(systems)
+    return [key for key in keys if key not in ON_REQUEST] or keys
+
+
+def overview_keys(systems: Sequence[System]) -> list[str]:
+    keys = every_key(systems)
+    return [key for key in OVERVIEW if key in keys] or keys[: len(OVERVIEW)]
+
+
+def in_pages(keys: Sequence[str]) -> list[list[str]]:
+    """The keys in sets that fit across a sheet of paper, with groups kept whole where they can."""
+    pages: list[list[str]] = []
+    for _, members in groupby(keys, lambda key: registry.column(key).group):
+        group = list(members)
+        if pages and len(pages[-1]) + len(group) <= FIT_ON_A4:
+            pages[-1] += group
+        else:
+            pages += [group[i : i + FIT_ON_A4] for i in range(0, len(group), FIT_ON_A4)]
+    return pages

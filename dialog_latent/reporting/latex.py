@@ -17,6 +17,8 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}\allowbreak{}",
         "±": r"$\pm$",
         "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "▽": r"$\bigtriangledown$",
         "–": r"\textendash{}",
     }
 )
@@ -36,7 +38,7 @@ def render(table: Table) -> str:
             rules.append(rf"\cmidrule(lr){{{end + 1}-{end + size}}}" if name else "")
             end += size
         lines += [_row(spans), "".join(rules)]
-    lines.append(_row([escape(heading) for _, heading, _ in table.headings]))
+    lines.append(_row([escape(heading.short) for heading in table.headings]))
     for title, rows in table.sections.items():
         lines.append(r"\midrule")
         if title:
@@ -57,4 +59,5 @@ def _row(cells: list[str]) -> str:
 
 def _cell(cell: Cell) -> str:
     text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
-    return rf"{text}{{\scriptsize\,$\pm${cell.margin}}}" if cell.margin else text
+    margin = rf"{{\scriptsize\,$\pm${cell.margin}}}" if cell.margin else ""
+    return text + margin + escape(cell.mark)

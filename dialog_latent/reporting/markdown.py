@@ -13,7 +13,7 @@ def escape(text: str) -> str:
 
 
 def render(table: Table) -> str:
-    rows = [[escape(title) for _, _, title in table.headings]]
+    rows = [[escape(heading.title) for heading in table.headings]]
     for title, section in table.sections.items():
         if title:
             rows.append([f"*{escape(title)}*", *[""] * (len(table.headings) - 1)])
@@ -33,4 +33,4 @@ def render(table: Table) -> str:
 
 def _cell(cell: Cell) -> str:
     text = f"**{escape(cell.text)}**" if cell.bold else escape(cell.text)
-    return f"{text} ±{cell.margin}" if cell.margin else text
+    return " ".join(filter(None, [text, cell.margin and f"±{cell.margin}", cell.mark]))

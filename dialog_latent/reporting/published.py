@@ -42,6 +42,8 @@ _TABLES = {
     """,
 }
 CORPORA = tuple(_TABLES)
+TEST_SETS = {"dailydialog": ("paper", "535d9cad44"), "switchboard": ("wordpunct", "6bd2e64226")}
+"""The paper's cleaning of each corpus, and a signature's `data` for its test pairs under it."""
 
 
 def rows(corpus: str) -> dict[str, dict[str, str]]:

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin
 
 from dialog_latent.errors import UserError
 from dialog_latent.files import atomic, read_json
+from dialog_latent.scoring.signature import parse
 
 FORMAT = "dialog_latent record 1"
 MAX_LENGTH = 40
@@ -38,6 +39,12 @@ class Record:
     system: str | None = None
     """Runs that name one system differ only in their training seed, and share a row."""
 
+    @property
+    def test_set(self) -> tuple[str, str]:
+        """The signature's `cleaning`, and its `data`, which is a digest under that cleaning."""
+        signed = parse(self.signature)
+        return signed.get("cleaning", ""), signed.get("data", "")
+
     def save(self, path: Path) -> None:
         content = asdict(self)
         # What follows a colon in a reason is a library's message, which may hold local paths.
@@ -52,11 +59,13 @@ class Record:
 
     @classmethod
     def load(cls, path: Path) -> "Record":
-        content = read_object(path)
+        hint = "a replies file's name ends in .jsonl"
+        try:
+            content = read_object(path)
+        except UserError as error:
+            raise UserError(f"{error}; {hint}") from error
         if content.get("format") != FORMAT:
-            raise UserError(
-                f"{path}: not a record from `score --record`; a replies file's name ends in .jsonl"
-            )
+            raise UserError(f"{path}: not a record from `score --record`; {hint}")
         types = {each.name: each.type for each in fields(cls)}
         for name in [*("name", "signature", "metrics"), *content.keys() & types]:
             if not _is(content.get(name), types[name]):
@@ -70,15 +79,7 @@ class Record:
 
 
 def read_object(path: Path) -> dict[str, Any]:
-    try:
-        content = read_json(path)
-    except json.JSONDecodeError as error:
-        hint = "; a replies file's name ends in .jsonl" if error.msg == "Extra data" else ""
-        raise UserError(
-            f"{path}, line {error.lineno}: not valid JSON ({error.msg}){hint}"
-        ) from error
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path}: not UTF-8 text") from error
+    content = read_json(path)
     if not isinstance(content, dict):
         raise UserError(f"{path}: expected one JSON object")
     return content

@@ -1,111 +1,157 @@
-"""The table of results, in the layout of the paper's Table 1."""
+"""The table of scores: the systems, then the floors, then what the paper published."""
 
 from collections.abc import Mapping, Sequence
 
 from dialog_latent.reporting import published
-from dialog_latent.reporting.columns import COLUMNS, ON_REQUEST, WITH_INTERVAL
-from dialog_latent.reporting.record import Record
-from dialog_latent.reporting.table import Cell, Table
-from dialog_latent.scoring import signature
-from dialog_latent.scoring.floors import LABELS
+from dialog_latent.reporting.columns import WITH_INTERVAL
+from dialog_latent.reporting.floors import SHUFFLED, Floors, describe, lost_to, shared_floors
+from dialog_latent.reporting.system import System
+from dialog_latent.reporting.table import NOT_MEASURED, Cell, Heading, Table
+from dialog_latent.scoring import registry, signature
 
 MISSING = "missing"
-NOT_MEASURED = "–"
+LOSES = "▽"
+SHUFFLED_FLOORS = "Shuffled floors"
 
 
 def results_table(
-    records: Sequence[Record],
-    keys: Sequence[str] | None = None,
+    systems: Sequence[System],
+    keys: Sequence[str],
     corpus: str | None = None,
     all_intervals: bool = False,
 ) -> Table:
     """`corpus` adds the rows that the paper published for it."""
-    keys = keys or _default_keys(records)
-    sections = {"": [_row(record, records, keys, all_intervals) for record in records]}
-    notes = _notes(records, keys)
-    source = floor_source(records)
-    if source.floors:
-        labels = {**LABELS, "shuffled": f"{source.name}, shuffled"}
-        sections["Floors"] = [
-            [Cell(labels.get(floor, floor)), *(value_cell(values, key) for key in keys)]
-            for floor, values in source.floors.items()
-        ]
+    floors = shared_floors(systems)
+    columns = [_scores(systems, key, floors, all_intervals) for key in keys]
+    rows = [[Cell(each.label), *cells] for each, *cells in zip(systems, *columns, strict=True)]
+    sections = {
+        "": rows,
+        "Floors": [_row(label, values, keys) for label, values in floors.items()],
+        SHUFFLED_FLOORS: _shuffled_rows(systems, keys),
+    }
+    notes = _notes(systems, keys, [cell for column in columns for cell in column])
     if corpus:
-        sections["As published"] = [
-            [Cell(name), *(Cell(cells.get(key, NOT_MEASURED)) for key in keys)]
-            for name, cells in published.rows(corpus).items()
-        ]
+        sections["As published"] = _published_rows(corpus, keys)
         notes.append(published.note(corpus))
-
-    length = records[0].reference_length
-    suffixes = {"asl": f" ({length:.1f})"} if length else {}
-    headings = [("", "Model", "Model")]
-    for key in keys:
-        column, suffix = COLUMNS[key], suffixes.get(key, "")
-        headings.append((column.group, column.heading + suffix, column.title + suffix))
-    return Table(headings, sections, notes, _shared_signature(records))
+    length = systems[0].records[0].reference_length
+    headings = [Heading("Model"), *(heading(key, length) for key in keys)]
+    sections = {title: rows for title, rows in sections.items() if rows}
+    return Table(headings, sections, notes, _shared_signature(systems))
 
 
-def floor_source(records: Sequence[Record]) -> Record:
-    """One run's floors stand for them all: the first that drew on training data, if any did."""
-    return max(records, key=lambda each: ("random_training" in each.floors, bool(each.floors)))
+def published_table(corpus: str) -> Table:
+    """The paper's rows alone, for a report with no run on their test pairs."""
+    headings = [Heading("Model"), *map(heading, published.KEYS)]
+    rows = _published_rows(corpus, published.KEYS)
+    apart = f"No run here was scored as the paper's were, on all the test pairs of {corpus}."
+    return Table(headings, {f"As published for {corpus}": rows}, [apart, published.note(corpus)])
 
 
-def value_cell(values: Mapping[str, float], key: str) -> Cell:
-    return Cell(COLUMNS[key].format(values[key]) if key in values else NOT_MEASURED)
+def heading(key: str, reference_length: float | None = None) -> Heading:
+    column = registry.column(key)
+    suffix = f" ({reference_length:.1f})" if key == "asl" and reference_length else ""
+    return Heading(
+        column.title + suffix,
+        column.explanation,
+        column.group,
+        (column.heading or column.title) + suffix,
+        column.better,
+    )
 
 
-def _default_keys(records: Sequence[Record]) -> list[str]:
-    known = {key for record in records for key in (*record.metrics, *record.missing)}
-    keys = [key for key in COLUMNS if key in known]
-    return [key for key in keys if key not in ON_REQUEST] or keys
+def _cell(values: Mapping[str, float], key: str) -> Cell:
+    if key not in values:
+        return Cell(NOT_MEASURED)
+    return Cell(registry.column(key).format(values[key]), value=values[key])
 
 
-def _row(
-    record: Record, records: Sequence[Record], keys: Sequence[str], all_intervals: bool
-) -> list[Cell]:
-    cells = [Cell(label(record))]
-    for key in keys:
-        if key not in record.metrics:
-            cells.append(Cell(MISSING if key in record.missing else NOT_MEASURED))
+def _scores(systems: Sequence[System], key: str, floors: Floors, all_intervals: bool) -> list[Cell]:
+    column = registry.column(key)
+    values = [system.metrics[key] for system in systems if key in system.metrics]
+    best = column.format(max(values, key=lambda value: column.better * value, default=0))
+    is_ranked = column.better != 0 and len(set(map(column.format, values))) > 1
+    cells = []
+    for system in systems:
+        if key not in system.metrics:
+            cells.append(Cell(MISSING if key in system.missing else NOT_MEASURED))
             continue
-        column, margin = COLUMNS[key], ""
-        if key in record.intervals and (all_intervals or key in WITH_INTERVAL):
-            low, high = record.intervals[key]
-            margin = column.format((high - low) / 2)
-        values = [other.metrics[key] for other in records if key in other.metrics]
-        best = max(values, key=lambda value: column.better * value)
-        text = column.format(record.metrics[key])
-        ranked = column.better != 0 and len({column.format(value) for value in values}) > 1
-        cells.append(Cell(text, margin, bold=ranked and text == column.format(best)))
+        if _has_seeds(systems):
+            margin = system.deviation(key)
+        else:
+            margin = system.margin(key) if all_intervals or key in WITH_INTERVAL else None
+        cell, beaten_by = _cell(system.metrics, key), lost_to(system, key, floors)
+        cells.append(
+            cell._replace(
+                margin="" if margin is None else column.format(margin),
+                bold=is_ranked and cell.text == best,
+                mark=LOSES if beaten_by else "",
+                hint=f"Loses to: {describe(beaten_by, key)}" if beaten_by else "",
+            )
+        )
     return cells
 
 
-def label(record: Record) -> str:
-    return record.name + (" †" if record.stopped_early else "")
+def _has_seeds(systems: Sequence[System]) -> bool:
+    return any(len(system.runs) > 1 for system in systems)
 
 
-def _notes(records: Sequence[Record], keys: Sequence[str]) -> list[str]:
-    legend = "± is half the 95% bootstrap interval over contexts."
-    if len(records) > 1:
-        legend += " Bold is the best of the runs, which need not be a significant difference."
-    if "asl" in keys:
-        legend += " The references' length is in brackets."
-    notes = [legend]
-    if any(record.stopped_early for record in records):
+def _row(label: str, values: Mapping[str, float], keys: Sequence[str]) -> list[Cell]:
+    return [Cell(label), *(_cell(values, key) for key in keys)]
+
+
+def _shuffled_rows(systems: Sequence[System], keys: Sequence[str]) -> list[list[Cell]]:
+    """None where shuffling changes no column, as it changes no diversity."""
+    systems = [system for system in systems if SHUFFLED in system.floors]
+    rows = [_row(f"{each.name}, shuffled", each.floors[SHUFFLED], keys) for each in systems]
+    differs = (
+        cell.value is not None and cell.text != _cell(system.metrics, key).text
+        for system, row in zip(systems, rows, strict=True)
+        for key, cell in zip(keys, row[1:], strict=True)
+    )
+    return rows if any(differs) else []
+
+
+def _published_rows(corpus: str, keys: Sequence[str]) -> list[list[Cell]]:
+    def cell(text: str | None) -> Cell:
+        return Cell(text, value=float(text)) if text else Cell(NOT_MEASURED)
+
+    return [
+        [Cell(name), *(cell(texts.get(key)) for key in keys)]
+        for name, texts in published.rows(corpus).items()
+    ]
+
+
+def _notes(systems: Sequence[System], keys: Sequence[str], cells: Sequence[Cell]) -> list[str]:
+    legend = []
+    if _has_seeds(systems):
+        legend.append("Scores are means over training seeds, ± their standard deviation.")
+    elif any(cell.margin for cell in cells):
+        legend.append("± is half the 95% bootstrap interval over contexts.")
+    if any(cell.bold for cell in cells):
+        legend.append("Bold is the best of the runs, which need not be a significant difference.")
+    if any(cell.mark for cell in cells):
+        legend.append(f"{LOSES} marks a score that loses to a floor.")
+    if "asl" in keys and systems[0].records[0].reference_length:
+        legend.append("The references' length is in brackets.")
+    notes = [" ".join(legend)] if legend else []
+    if any(record.stopped_early for system in systems for record in system.records):
         notes.append("† Stopped before convergence.")
+    notes += dict.fromkeys(note for each in systems for run in each.runs for note in run.notes)
     affected: dict[tuple[str, str], list[str]] = {}
-    for record in records:
+    for system in systems:
         for key in keys:
-            if key in record.missing:
-                affected.setdefault((key, record.missing[key]), []).append(record.name)
+            if key in system.missing:
+                affected.setdefault((key, system.missing[key]), []).append(system.name)
     for (key, reason), names in affected.items():
-        notes.append(f"{COLUMNS[key].title} is missing for {', '.join(names)}: {reason}.")
+        who = "" if len(names) == len(systems) else f" for {', '.join(names)}"
+        notes.append(f"{registry.column(key).title} is missing{who}: {reason}.")
     return notes
 
 
-def _shared_signature(records: Sequence[Record]) -> str:
-    fields = {}
-    for record in records:
-        fields.update(signature.parse(record.signature))
-    return signature.join({k: v for k, v in fields.items() if k not in signature.OF_THE_SYSTEM})
+def _shared_signature(systems: Sequence[System]) -> str:
+    values: dict[str, dict[str, None]] = {}
+    for record in (record for system in systems for record in system.records):
+        for name, value in signature.parse(record.signature).items():
+            if name not in signature.OF_THE_SYSTEM:
+                values.setdefault(name, {})[value] = None
+    return signature.join({name: ",".join(each) for name, each in values.items()})

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -69,11 +68,6 @@ class Evaluator:
         self.with_floors = with_floors
         self.seed = seed
         self.scorer = Scorer(**scorer_options)
-
-    def evaluate(self, path: Path, like: Scorer | None = None) -> Run:
-        """With `like`, the run is scored exactly as another was."""
-        source = Source.read(path)
-        return self._score(source, like) if like else self.evaluate_all([source])[0]
 
     def evaluate_all(
         self, sources: Sequence[Source], test_sets: Collection[tuple[str, str]] = ()

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dialog_latent.archives.assets import Assets
+from dialog_latent.archives.unpacking import blaming, extracted
 from dialog_latent.errors import UserError
 from dialog_latent.reporting.record import measured, read_object
 from dialog_latent.scoring.ngrams.model import NgramModel
@@ -53,7 +54,7 @@ def training_seconds(folder: Path) -> float | None:
 
 def stage_one_seconds(folder: Path) -> float | None:
     """0 for a model of one stage. None if its first stage's folder is not to be found."""
-    if (folder / "stage1").is_dir() and (folder / "stage2").is_dir():
+    if (folder / "stage2").is_dir():
         return training_seconds(folder / "stage1")
     if not (folder / "config.json").is_file():
         return None
@@ -66,17 +67,25 @@ def stage_one_seconds(folder: Path) -> float | None:
 
 
 def language_model(folder: Path, cleaning: str) -> NgramModel | None:
-    """The archive's n-gram model, if it has one for this cleaning."""
+    """The run's n-gram model, if it has one for this cleaning.
+
+    That of a user's own corpus lies beside the archive, where the last stage was trained.
+    """
+    for place in (folder, folder / "stage2", folder / "stage1"):
+        if Assets(place).exist():
+            with blaming(folder, place):
+                return _language_model(Assets(place), cleaning)
     if not (folder / "model.tar.gz").is_file():
         return None
-    from dialog_latent.archives.opening import unpacked
+    with extracted(folder) as files, blaming(folder, files):
+        return _language_model(Assets(files), cleaning)
 
-    with unpacked(folder) as files:
-        assets = Assets(files)
-        try:
-            return assets.language_model if assets.manifest().cleaning == cleaning else None
-        except FileNotFoundError:  # Stage 1 keeps none.
-            return None
+
+def _language_model(assets: Assets, cleaning: str) -> NgramModel | None:
+    try:
+        return assets.scoring_language_model if assets.manifest().cleaning == cleaning else None
+    except FileNotFoundError:  # Stage 1 keeps none.
+        return None
 
 
 def _thin(points: list[list[float]], limit: int) -> list[list[float]]:

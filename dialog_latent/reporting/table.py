@@ -5,18 +5,39 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+NOT_MEASURED = "–"
+
 
 class Cell(NamedTuple):
     text: str
     margin: str = ""
-    """Half the width of the 95% interval."""
+    """What follows a ±."""
     bold: bool = False
+    mark: str = ""
+    """A symbol that one of the table's notes explains."""
+    value: float | None = None
+    """What the page sorts by, in place of the text."""
+    hint: str = ""
+    """What the page shows on pointing at the cell."""
+
+
+class Heading(NamedTuple):
+    title: str
+    explanation: str = ""
+    group: str = ""
+    under_group: str = ""
+    """A shorter title, for where the group stands above it."""
+    better: int = 0
+    """1 if higher is better, -1 if lower is, 0 if the column is not ranked."""
+
+    @property
+    def short(self) -> str:
+        return self.under_group or self.title
 
 
 @dataclass
 class Table:
-    headings: Sequence[tuple[str, str, str]]
-    """For each column: its group, its heading under that group, and its heading alone."""
+    headings: Sequence[Heading]
     sections: Mapping[str, Sequence[Sequence[Cell]]]
     """Rows, under the title of their section, which may be empty. A row starts with its label."""
     notes: Sequence[str] = field(default_factory=list)
@@ -26,10 +47,10 @@ class Table:
     def simple(
         cls, headings: Sequence[str], rows: Sequence[Sequence[Cell]], notes: Sequence[str] = ()
     ) -> "Table":
-        return cls([("", heading, heading) for heading in headings], {"": rows}, notes)
+        return cls(list(map(Heading, headings)), {"": rows}, notes)
 
     @property
     def groups(self) -> list[tuple[str, int]]:
         """Each group with its number of columns; none if no column has a group."""
-        groups = [group for group, _, _ in self.headings]
+        groups = [heading.group for heading in self.headings]
         return [(name, len(list(run))) for name, run in groupby(groups)] if any(groups) else []

@@ -5,9 +5,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from dialog_latent.reporting import latex, markdown
-from dialog_latent.reporting.columns import COLUMNS
 from dialog_latent.reporting.table import Cell, Table
-from dialog_latent.scoring.scorer import KEYS
 
 labels = st.text("ab \n\\`*_[]()<>|&~$#!%{}^-;", max_size=12).map("x{}x".format)
 quick = settings(derandomize=True, deadline=None, max_examples=100)
@@ -33,7 +31,3 @@ def test_text_stays_text_in_latex(label):
     harmless = r"\\[&%$#_{}]|\\(text[a-z]+|allowbreak)\{\}|\{[][*]?\}"
     assert not set(re.sub(harmless, "", latex.escape(label))) & set("\\&%$#_{}~^[]\n")
     assert latex.escape(label) + r" & 1 \\" in latex.render(table(label))
-
-
-def test_every_metric_has_a_column():
-    assert set(COLUMNS) == set(KEYS)
