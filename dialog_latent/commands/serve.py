@@ -10,7 +10,6 @@ from pathlib import Path
 from dialog_latent.commands.quiet import silence_libraries
 from dialog_latent.errors import UserError
 from dialog_latent.installation import load_plugin
-from dialog_latent.serving import limits
 
 _LOOPBACK = "127.0.0.1"
 
@@ -31,22 +30,13 @@ def run(args: argparse.Namespace) -> None:
     with _listen(args.port) as listener:
         print("Loading...", file=sys.stderr)
         load_plugin()
-        import uvicorn
-
-        from dialog_latent.serving.app import create_app
+        from dialog_latent.serving.server import create_server
         from dialog_latent.serving.worker import Worker
 
         with Worker(args.archives, args.cuda_device) as worker, suppress(KeyboardInterrupt):
-            config = uvicorn.Config(
-                create_app(worker),
-                log_level="error",
-                ws="none",
-                limit_concurrency=limits.MAX_CONNECTIONS,
-                timeout_graceful_shutdown=5,
-            )
             address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}"
             print(f"Serving {', '.join(worker.models)} at {address} (Ctrl-C stops it)", flush=True)
-            uvicorn.Server(config).run([listener])
+            create_server(worker).run([listener])
 
 
 def _listen(port: int) -> socket.socket:

@@ -1,6 +1,7 @@
 """The routes. The server keeps nothing between requests: each one carries its own history."""
 
 import asyncio
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,7 +58,9 @@ def create_app(worker: Worker) -> "FastAPI":
             raise HTTPException(404, f"for /api/{task}, the model is one of: {', '.join(able)}")
         try:
             answer = worker.submit(model or able[0], task, await _body(request))
-            return Response(await asyncio.wrap_future(answer), 200, _HEADERS, "application/json")
+            return Response(
+                await _unless_abandoned(answer, request), 200, _HEADERS, "application/json"
+            )
         except UserError as error:
             raise HTTPException(400, str(error)) from None
 
@@ -86,6 +89,20 @@ def _description(worker: Worker) -> dict[str, Any]:
     }
 
 
+async def _unless_abandoned(work: Future[str], request: "Request") -> str:
+    """Takes the work off the queue if its client hangs up first."""
+    answer = asyncio.wrap_future(work)
+    hang_up = asyncio.ensure_future(request.receive())  # Nothing else can follow the body.
+    try:
+        await asyncio.wait([answer, hang_up], return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise UserError("the client has gone")
+        return answer.result()
+    finally:
+        answer.cancel()
+        hang_up.cancel()
+
+
 async def _body(request: "Request") -> bytes:
     from starlette.exceptions import HTTPException
     from starlette.requests import ClientDisconnect
@@ -94,12 +111,15 @@ async def _body(request: "Request") -> bytes:
     kind = request.headers.get("content-type", "").partition(";")[0]
     if kind.strip().lower() != "application/json":
         raise HTTPException(415, "send the header Content-Type: application/json")
+    too_large = HTTPException(413, f"the body is over the limit of {limits.MAX_BYTES} bytes")
+    if int(request.headers.get("content-length", 0)) > limits.MAX_BYTES:
+        raise too_large
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
             if len(body) > limits.MAX_BYTES:
-                raise HTTPException(413, f"the body is over the limit of {limits.MAX_BYTES} bytes")
+                raise too_large
     except ClientDisconnect:
         raise HTTPException(400, "the request ended early") from None
     return bytes(body)

@@ -12,7 +12,7 @@ from allennlp.predictors import Predictor
 
 from dialog_latent.archives.opening import open_archive
 from dialog_latent.errors import UserError
-from dialog_latent.hardware import default_cuda_device
+from dialog_latent.hardware import resolve_cuda_device
 from dialog_latent.models.reply_model import ReplyModel
 from dialog_latent.predictors.json_predictor import JsonPredictor
 from dialog_latent.serving.limits import check_limits
@@ -28,7 +28,7 @@ class Worker:
     """Answers requests one at a time, so that none can change another's answer."""
 
     def __init__(self, archives: Sequence[Path], cuda_device: int | None = None) -> None:
-        device = default_cuda_device() if cuda_device is None else cuda_device
+        device = resolve_cuda_device(cuda_device)
         self.models: dict[str, ServedModel] = {}
         for path in archives:
             self.models[self._new_name(path)] = _load(path, device)
@@ -41,8 +41,10 @@ class Worker:
         self._thread.shutdown(cancel_futures=True)
 
     def submit(self, model: str, task: str, body: bytes) -> Future[str]:
-        """The predictor's output as JSON, or a `UserError`."""
-        return self._thread.submit(_answer, self.models[model].predictors[task], body)
+        """Queues a request for its output as JSON. One that is refused does not wait its turn."""
+        predictor = self.models[model].predictors[task]
+        inputs = _checked(predictor, body)
+        return self._thread.submit(lambda: json.dumps(predictor.predict_json(inputs)))
 
     def _new_name(self, path: Path) -> str:
         """The run folder's name, or the file's if it was renamed. Visitors see no path."""
@@ -69,7 +71,7 @@ def _load(path: Path, device: int) -> ServedModel:
     return ServedModel(predictors, defaults)
 
 
-def _answer(predictor: JsonPredictor, body: bytes) -> str:
+def _checked(predictor: JsonPredictor, body: bytes) -> dict[str, Any]:
     try:
         inputs = predictor.parse(body.decode())
         json.dumps(inputs, allow_nan=False)  # The output repeats the input.
@@ -77,4 +79,4 @@ def _answer(predictor: JsonPredictor, body: bytes) -> str:
         cause = error if isinstance(error, UserError) else f"not valid JSON in UTF-8: {error}"
         raise UserError(str(cause)) from None
     check_limits(inputs)
-    return json.dumps(predictor.predict_json(inputs))
+    return inputs

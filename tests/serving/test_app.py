@@ -76,6 +76,8 @@ def test_concurrent_requests_share_one_thread_and_keep_their_answers(client, mon
         ("reply", {"context": ["Hi"] * 51}, 400, "limit of 50"),
         ("reply", {"context": "a" * 1001}, 400, "limit of 1000 characters"),
         ("reply", {"context": "Hi", "id": "a" * limits.MAX_BYTES}, 413, "limit of 65536 bytes"),
+        ("reply", {"context": "Hi", "candidates": ["Hi"] * 51}, 400, "limit of 50"),
+        ("reply", {"context": "Hi", "knowledge": [{"a": "b" * 1001}]}, 400, "limit of 1000"),
         ("sentence", {"sample": 51}, 400, "limit of 50"),
         ("sentence", {"interpolate": ["a", "b"], "steps": 51}, 400, "limit of 50"),
         ("reply?model=vae", {"context": "Hi"}, 404, "one of: first, first-2"),
