@@ -24,9 +24,7 @@ def machine(monkeypatch):
         monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (6, 1))
         monkeypatch.setattr(torch, "ones", ones)
 
-    hardware._gpu_works.cache_clear()
-    yield make
-    hardware._gpu_works.cache_clear()
+    return make
 
 
 @pytest.mark.parametrize(
