@@ -19,7 +19,7 @@ from dialog_latent.errors import UserError
 _LIBRARIES = ("allennlp", "allennlp_models", "torch", "transformers")
 _WORD = re.compile(r"[\w+-]*")
 _OUTWARD_KEY = re.compile(rf"{PATH_KEY.pattern}|(.*_)?model_name|pretrained_model|vocab|reader")
-_LIBRARY_OUTWARD_KEY = re.compile(rf"{_OUTWARD_KEY.pattern}|.*_name|.*kwargs|language")
+_LIBRARY_OUTWARD_KEY = re.compile(rf"{_OUTWARD_KEY.pattern}|.*_name|.*kwargs")
 
 
 def check_component(settings: Any, base: type, place: str) -> type:
@@ -64,6 +64,8 @@ def _declarer(chosen: type, key: str) -> type:
 
 def _check_argument(value: Any, kind: Any, package: str, place: str, key: str) -> None:
     _check_key(value, _OUTWARD_KEY, place, key)
+    if package in _LIBRARIES and key == "language":  # spaCy imports the package of that name.
+        raise _outside(place, key)
     if _holds_components(kind):
         _check_components(value, kind, place, key)
     elif package in _LIBRARIES or (package == "dialog_latent" and Any in _parts(kind)):

@@ -30,8 +30,9 @@ _BUILT_SECTIONS: dict[str, tuple[type, type]] = {
     "evaluation": (Evaluator, Evaluator),
 }
 """Each one's registry, and the class that it must choose."""
-_FOR_TRAINING_ONLY = ("pretrained_file", "initializer", "regularizer")
-_SELF_CONTAINED_METRIC_OPTIONS = ("cleaning", "names", "bleu_order", "bleu_end_token")
+_FOR_TRAINING_ONLY = ("pretrained_file", "initializer", "regularizer", "cuda_device")
+_SELF_CONTAINED_METRIC_OPTIONS = ("type", "cleaning", "language")
+_METRIC_LISTS = ("names", "allennlp_metrics")
 
 
 def confine_configs(folder: Path) -> None:
@@ -47,7 +48,7 @@ def _confined(config: Any) -> dict[str, Any]:
     if not isinstance(config, dict) or not isinstance(config.get("model"), dict):
         raise UserError('there is no "model" object')
     if metrics := config["model"].get("metrics"):
-        _drop_outside_metrics(metrics)
+        _drop_outside_metrics(metrics, "model.metrics")
     if vocabulary := config.get("vocabulary"):  # Its other keys say how it was first built.
         config["vocabulary"] = {k: v for k, v in vocabulary.items() if k.endswith("_token")}
     for section, (registry, required) in _BUILT_SECTIONS.items():
@@ -59,15 +60,19 @@ def _confined(config: Any) -> dict[str, Any]:
     return config
 
 
-def _drop_outside_metrics(metrics: dict[str, Any]) -> None:
+def _drop_outside_metrics(options: dict[str, Any], place: str) -> None:
     """A model that was trained with these options must still open."""
-    for key, value in list(metrics.items()):
-        if key not in _SELF_CONTAINED_METRIC_OPTIONS and value is not None:
-            del metrics[key]
+    for key, value in list(options.items()):
+        if key in _METRIC_LISTS and isinstance(value, list):
+            for each in value:
+                if isinstance(each, dict):
+                    _drop_outside_metrics(each, f"{place}.{key}")
+        elif isinstance(value, str | list | dict) and key not in _SELF_CONTAINED_METRIC_OPTIONS:
+            del options[key]
             logger.warning(
-                "Ignoring the archive's %r, which names a file or model outside it. To score with "
-                "it, give it to `evaluate --overrides`.",
-                f"model.metrics.{key}",
+                "Ignoring the archive's %r, which may name a file or model outside it. To score "
+                "with it, give it to `evaluate --overrides`.",
+                f"{place}.{key}",
             )
 
 

@@ -13,8 +13,8 @@ CLIENT_SECONDS = 10
 """How long a client may take over a whole request, from connecting or from its last answer."""
 
 _TEXT_KEYS = (
-    *("context", "reconstruct", "interpolate"),
-    *("persona", "situation", "knowledge", "candidates"),
+    *("context", "speakers", "reconstruct", "interpolate", "candidates"),
+    *("speaker", "addressee", "persona", "situation", "labels", "knowledge"),
 )
 
 
@@ -32,5 +32,5 @@ def check_limits(inputs: dict[str, Any]) -> None:
 
 
 def _characters(text: Any) -> int:
-    """A fact may be an object of fields."""
+    """Labels and facts are objects of fields."""
     return len(text if isinstance(text, str) else str(text))

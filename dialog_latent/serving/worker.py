@@ -73,10 +73,12 @@ def _load(path: Path, device: int) -> ServedModel:
 
 def _checked(predictor: JsonPredictor, body: bytes) -> dict[str, Any]:
     try:
-        inputs = predictor.parse(body.decode())
+        inputs = json.loads(body.decode("utf-8-sig"))
         json.dumps(inputs, allow_nan=False)  # The output repeats the input.
     except (ValueError, RecursionError) as error:
-        cause = error if isinstance(error, UserError) else f"not valid JSON in UTF-8: {error}"
-        raise UserError(str(cause)) from None
-    check_limits(inputs)
+        raise UserError(f"not valid JSON in UTF-8: {error}") from None
+    if not isinstance(inputs, dict):
+        raise UserError('expected an object, such as {"context": ["Hello."]}')
+    check_limits(inputs)  # First, since the predictor's check tokenizes the text.
+    predictor.check(inputs)
     return inputs

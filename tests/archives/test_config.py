@@ -5,6 +5,7 @@ from allennlp.common import FromParams, Lazy
 from allennlp.models import Model
 from allennlp.modules import Seq2VecEncoder
 
+import dialog_latent.plugin  # noqa: F401
 from dialog_latent.archives.arguments import check_component
 from dialog_latent.archives.opening import open_archive
 from dialog_latent.errors import UserError
@@ -91,3 +92,17 @@ def test_a_users_options_may_be_any_text(text):
 def test_a_users_options_name_no_code_or_files(settings):
     with pytest.raises(UserError, match=r"^part\..*(could name code|outside the archive)"):
         check_component(settings, UsersPart, "part")
+
+
+def test_a_listed_metric_keeps_its_numbers_and_loses_its_files(edit):
+    metrics = {
+        "language": "de",
+        "cuda_device": 3,
+        "names": ["bleu", {"type": "relevance", "encoder": "somebody"}],
+        "allennlp_metrics": [{"type": "rouge", "ngram_size": 1}],
+    }
+    assert open_archive(edit("model.metrics", metrics)).config["model"]["metrics"].as_dict() == {
+        "language": "de",
+        "names": ["bleu", {"type": "relevance"}],
+        "allennlp_metrics": [{"type": "rouge", "ngram_size": 1}],
+    }

@@ -38,8 +38,8 @@ def outputs(answers):
     return [answer[key] for answer in answers for key in OUTPUTS if key in answer]
 
 
-def answers_now(path, name):
-    model = dialog_latent.load(path, cuda_device=-1)
+def answers_now(path, name, cuda_device=-1):
+    model = dialog_latent.load(path, cuda_device)
     requests = [{k: v for k, v in each.items() if k not in OUTPUTS} for each in ANSWERS[name]]
     return [model.predict_json(request) for request in requests]
 

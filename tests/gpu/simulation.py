@@ -48,6 +48,7 @@ def simulated_cuda():
             stack.enter_context(mock.patch(f"torch.cuda.{name}", lambda *_, a=answer, **__: a))
         stack.enter_context(mock.patch("torch.accelerator.is_available", lambda: False))
         stack.enter_context(mock.patch("torch.accelerator.current_accelerator", lambda **_: None))
+        stack.enter_context(mock.patch("torch.nn.RNNBase.flatten_parameters", lambda _: None))
         upload = mock.patch.object(torch.UntypedStorage, "cuda", lambda s, *_: device.adopt(s))
         stack.enter_context(upload)  # For `torch.load`.
         yield stack.enter_context(device)

@@ -24,6 +24,7 @@ def vae_archive():
 @pytest.fixture(scope="session")
 def worker(cgan_archive, vae_archive, tmp_path_factory):
     """Serves `first` and `first-2`, which reply, and `vae`."""
+    import dialog_latent.plugin  # noqa: F401
     from dialog_latent.serving.worker import Worker
 
     folder = tmp_path_factory.mktemp("first", numbered=False)

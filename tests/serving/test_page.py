@@ -68,6 +68,12 @@ def test_a_refused_message_is_kept_and_explained(page, heard):
     assert page.value("document.getElementById('message').value") == "Hello."
 
 
+def test_having_no_reply_is_explained(page, monkeypatch):
+    monkeypatch.setattr(ReplyPredictor, "predict_json", lambda *_: {"responses": []})
+    page.say("Hello.")
+    assert "has no reply" in page.texts("#error:not([hidden])")[0] and not page.texts(".turns li")
+
+
 def test_another_visitor_starts_afresh(page, address, heard):
     page.say("A secret.")
     page.open(address)

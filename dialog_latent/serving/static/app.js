@@ -49,6 +49,9 @@ async function answered({ model }, context) {
     diversity: $("diversity").valueAsNumber,
     seed: Number($("seed").value),
   });
+  if (!responses.length) {
+    throw new Error(`${model} has no reply: it needs a detail, such as a number, that is not here.`);
+  }
   return { model, turns: [...context, responses[0]], candidates: responses };
 }
 
