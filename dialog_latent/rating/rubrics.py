@@ -15,7 +15,7 @@ class Rubric(NamedTuple):
     shares: Mapping[str, tuple[str, int]] = {}
     """Further results: the share of a criterion's ratings that are at least so high."""
     with_human: bool = False
-    """The true reply is rated too, and all replies get one spacing so that it does not stand out."""
+    """The true reply is rated too, and all replies get one spacing, which hides it."""
 
 
 _OPENING = "Each row has a query, any turns that came before it, and a reply.\n"

@@ -17,7 +17,9 @@ def numbered_lines(path: str | Path, blank: bool = False) -> Iterator[tuple[int,
     with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
         try:
             for number, raw in enumerate(file, start=1):
-                if "\0" in raw or (not raw.isascii() and _UNDECODED.search(raw)):
+                if "\0" in raw:
+                    raise UserError(f"{path}, line {number}: holds a NUL byte; save it as UTF-8")
+                if not raw.isascii() and _UNDECODED.search(raw):
                     raise UserError(f"{path}, line {number}: not UTF-8 text; save it as UTF-8")
                 if (line := raw.strip(" \t\n\ufeff")) or blank:
                     yield number, line

@@ -48,7 +48,7 @@ def read_lines(path: str | Path) -> Iterator[tuple[int, dict[str, Any]]]:
             line = json.loads(text)
         except (ValueError, RecursionError) as error:
             cause = f" ({str(error).replace('line 1 ', ''):.80})"
-            advice = SHAPE if text[0] in "{[" else "give plain text to `score` with --responses"
+            advice = SHAPE if text[0] in "{[" else f"{SHAPE}. Plain text needs score --responses"
             raise UserError(f"{path}, line {number}: not valid JSON{cause}; {advice}") from error
         if not isinstance(line, dict):
             raise UserError(f"{path}, line {number}: {SHAPE}")

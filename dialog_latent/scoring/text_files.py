@@ -12,6 +12,8 @@ from dialog_latent.scoring.replies_file import RepliesFile
 _MARKERS = r"(?i:__eo[ut]__|</?s>|<(?:[bs]os|eo[sut]|pad|sep)>|<\|endoftext\|>|\[(?:sep|cls|pad)\])"
 _MARKER = re.compile(rf"{_MARKERS}|(?<!\S)EOS(?!\S)")
 _SEPARATOR = re.compile(rf"{_MARKER.pattern}|\t|\|\|\|")
+_NOISE = re.compile(r"@@ |\x1b\[[\d;]*m")
+"""The joint of two BPE pieces, and a terminal's colour code."""
 _STRUCTURED = {".json", ".jsonl", ".csv"}
 
 
@@ -39,7 +41,7 @@ def read_text_files(
 def _lines(path: Path) -> list[str]:
     if _STRUCTURED.intersection(suffix.lower() for suffix in path.suffixes):
         raise UserError(f"{path}: expected plain text, with one line for each context")
-    lines = [text.replace("@@ ", "") for _, text in numbered_lines(path, blank=True)]
+    lines = [_NOISE.sub("", text) for _, text in numbered_lines(path, blank=True)]
     if len(lines) > 1 and all(re.match(r"\d+\t", text) for text in lines if text) and any(lines):
         raise UserError(f"{path}: every line starts with a number and a tab; remove that column")
     return lines

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -66,6 +67,13 @@ def test_a_slow_metric_samples_unless_it_is_named_and_the_signature_says_so(monk
     assert parse(signature(Scorer(), EXCHANGES))["own_name"] == "readable-1+first-of-2"
     assert parse(signature(Scorer(), EXCHANGES[:2]))["own_name"] == "readable-1+first"
     assert Scorer(names=["own_name"]).score(EXCHANGES).values == {"says_name": 0.6}
+
+
+def test_the_example_in_the_docs_runs():
+    page = (Path(__file__).parents[2] / "docs" / "metrics.md").read_text(encoding="utf-8")
+    names = {"__name__": "example"}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["scores"].values["asks"] == 0.5
 
 
 def test_mistakes_are_named():

@@ -39,7 +39,7 @@ def test_lines_stay_beside_each_other(read, replies, end, last_ends):
 
 @pytest.mark.parametrize("mark", [" __eou__ ", "\t", " EOS ", "<|endoftext|>", " ||| ", " </s> "])
 def test_marks_part_turns_and_references(read, mark):
-    (exchange,) = read("<s> Ye@@ s . </s> <pad>", f"No.{mark}Sure.", f"Hi.{mark}Tea?{mark}")
+    (exchange,) = read("<s> Ye@@ s \x1b[0m. </s> <pad>", f"No.{mark}Sure.", f"Hi.{mark}Tea?{mark}")
     assert exchange == Exchange(["Hi.", "Tea?"], ["No.", "Sure."], ["Yes ."])
 
 
@@ -50,7 +50,7 @@ def test_marks_part_turns_and_references(read, mark):
         ("a\n", "a\nb", r"ref\.txt has 2 lines but .*hyp\.txt has 1"),
         ("H-0\t-0.3\ta", "a", "line 1: has several columns"),
         ("a\nb", "1\ta\n2\tb", "starts with a number and a tab"),
-        ("a\nb".encode("utf-16"), "a\nb", "line 1: not UTF-8"),
+        ("a\nb".encode("utf-16"), "a\nb", "line 1: .*save it as UTF-8"),
         (b"a\ncaf\xe9", "a\nb", "line 2: not UTF-8"),
         ("\n", None, "is empty"),
     ],
