@@ -6,9 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
-
-from allennlp.data import Vocabulary
+from typing import TYPE_CHECKING, NamedTuple
 
 from dialog_latent.corpora.dialog import Dialog, digest, utterances
 from dialog_latent.corpora.overlap.seen import SeenText
@@ -19,6 +17,9 @@ from dialog_latent.text.casing import Casing
 from dialog_latent.text.cleaning import get_cleaning
 from dialog_latent.text.marks import SPECIAL
 from dialog_latent.text.tokenization import Pieces, Tokenization, Words
+
+if TYPE_CHECKING:
+    from allennlp.data import Vocabulary
 
 FORMAT = 2
 """The version of archives and checkpoints. Raising it needs a migration for the earlier ones."""
@@ -152,7 +153,7 @@ class Assets:
             )
         return Manifest(**fields)
 
-    def tokenization(self, vocab: Vocabulary | None = None) -> Tokenization:
+    def tokenization(self, vocab: "Vocabulary | None" = None) -> Tokenization:
         manifest = self.manifest()
         cleaning = get_cleaning(manifest.cleaning)
         if manifest.tokenization == "pieces":
