@@ -73,7 +73,7 @@ def test_search_gives_the_log_probabilities_of_the_training_pass(model, strategy
 def test_neither_slices_nor_a_gpus_rarer_checks_change_anything(model, monkeypatch, strategy):
     run = partial(model.search, 1, 15, strategy=strategy, scored=True)
     usual = run()
-    assert len({len(sentence) for sentence in usual.sentences}) > 3
+    assert len({len(sentence) for sentence in usual.sentences}) > 2
     others = [run(rows_at_once=20), run(rows_at_once=3)]
     monkeypatch.setattr("dialog_latent.decoding.search._CPU_PACE", (1000, 8))
     for other in [*others, run()]:

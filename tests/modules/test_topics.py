@@ -34,13 +34,13 @@ def test_keywords_are_learnt_by_association_and_by_copying():
 
 
 def test_fine_tuning_keeps_learned_vectors_and_places_new_words_by_their_company():
-    passages = [np.array([n, n + 1]) for n in (2, 4, 6)] * 3
-    old, new = TopicModel(8, 1, 0, 4), TopicModel(9, 1, 0, 4)
+    passages = [np.array([2, n, n + 1]) for n in range(4, 16, 2) for _ in range(n)]
+    old, new = TopicModel(16, 1, 0, 5), TopicModel(17, 1, 0, 5)
     old.start_from(*[Bags.of(passages, WORDS, CPU)] * 2)
     with torch.no_grad():
-        new.vectors[:8], new.rarity[:8] = old.vectors, old.rarity
+        new.vectors[:16], new.rarity[:16] = old.vectors, old.rarity
     new.start_fine_tuning(old)
     assert not new.has_started
-    new.start_from(*[Bags.of([*passages, np.array([4, 5, 8])], WORDS, CPU)] * 2)
-    assert new.vectors[:8].equal(old.vectors) and new.rarity[8] > new.rarity[4]
-    assert (new.vectors[:8] @ new.vectors[8]).argmax() in (4, 5)
+    new.start_from(*[Bags.of([*passages, np.array([2, 6, 7, 16])], WORDS, CPU)] * 2)
+    assert new.vectors[:16].equal(old.vectors) and new.rarity[16] > new.rarity[6]
+    assert (new.vectors[:16] @ new.vectors[16]).argmax() in (6, 7)

@@ -103,7 +103,7 @@ class TopicModel(nn.Module, FromParams):
         vectors = nn.functional.pad(vectors, (0, dim - vectors.size(1)))
         if known := self._inherited_words:
             # New words go through the linear map that best leads to the old ones' learned vectors.
-            inverse = torch.linalg.pinv(vectors[:known])
+            inverse = torch.linalg.pinv(vectors[:known], rtol=1e-2)
             for learned in (self.vectors, self.associate.weight):
                 learned[known:] = vectors[known:] @ (inverse @ learned[:known])
             return
