@@ -1,4 +1,4 @@
-"""A test that takes `gpu` runs twice: on the simulated device, and on a real one if there is one."""
+"""A test that takes `gpu` runs twice: on the simulated device, and on a real one, if any."""
 
 import warnings
 from collections import Counter
