@@ -5,10 +5,12 @@ import argparse
 from dialog_latent.corpora.options import ReadOptions
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, columns_flag: str = "--columns") -> None:
+    """A command that has a `--columns` of its own gives this one another flag."""
     group = parser.add_argument_group("reading the corpus")
     group.add_argument(
-        "--columns",
+        columns_flag,
+        dest="corpus_columns",
         default="",
         metavar="FIELD=COLUMN,...",
         help="which column holds what, such as conversation=ticket_id,speaker=author,text=body,"
@@ -23,4 +25,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_options(args: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(args.columns, args.encoding, args.reply_as)
+    return ReadOptions(args.corpus_columns, args.encoding, args.reply_as)

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from dialog_latent.corpora import limits
-from dialog_latent.corpora.corpus import detect_corpus, load_corpus, read_split
+from dialog_latent.corpora.corpus import detect_corpus, find_source, load_corpus, read_split
 from dialog_latent.errors import UserError
 
 
@@ -63,6 +63,26 @@ def test_a_stray_split_word_is_not_trusted(write, tmp_path):
         write(f"{name}.txt", eou(name, 3))
     with pytest.raises(UserError, match="most files name no split"):
         load_corpus("custom", str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("names", "splits"),
+    [
+        (["Chat with Val", "chats"], ["train"]),
+        (["chat_with_dev", "Driving test", "Train times"], ["train"]),
+        (["Val", "Ann"], ["train"]),
+        (["Our chats", "Our chats test"], ["train", "test"]),
+        (["chats", "Test set", "my_dev"], ["train", "validation", "test"]),
+        (["Train", "Val"], ["train", "validation"]),
+        (["Support train", "Support Dev"], ["train", "validation"]),
+    ],
+)
+def test_a_title_names_no_split(write, tmp_path, names, splits):
+    for name in names:
+        write(f"{name}.txt", eou(name, 3))
+    source = find_source("custom", str(tmp_path))
+    assert list(source.splits) == splits
+    assert sum(map(len, source.splits.values())) == 3 * len(names)
 
 
 def test_a_source_without_train(write, tmp_path):

@@ -2,7 +2,7 @@ import csv
 from collections import Counter
 
 from dialog_latent.corpora.corpus import load_corpus, read_split
-from dialog_latent.corpora.dialog import pairs
+from dialog_latent.corpora.dialog import digest, pairs
 from dialog_latent.corpora.overlap.seen import SeenText, pair_texts
 from dialog_latent.text.cleaning import paper_clean
 
@@ -40,3 +40,14 @@ def test_switchboard(real_data):
     contexts = read_split("switchboard", str(folder / "multi_ref_excerpt.jsonl"), None)
     assert len(contexts) == 50
     assert all(len(context.references) > 1 for context in contexts)
+
+
+def test_labels_leave_dailydialogs_digest_as_format_1_stored_it(real_data):
+    splits = load_corpus("dailydialog", str(real_data / "dailydialog")).splits
+    assert [digest(dialogs)[:6] for dialogs in splits.values()] == ["5f558c", "f54e98", "50d5d3"]
+
+
+def test_five_references_for_each_of_dailydialogs_test_pairs(real_data):
+    path = real_data / "dailydialog_labels" / "multireftest.jsonl.gz"
+    sizes = Counter(len(pair.references) for pair in pairs(read_split("custom", str(path), None)))
+    assert sizes == {5: 6739, 4: 1}  # One reference is empty.

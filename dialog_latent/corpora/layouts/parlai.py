@@ -17,9 +17,8 @@ def is_numbered(lines: list[str]) -> bool:
         int(match[1]) if (match := _NUMBERED.match(line)) else -1 for line in lines if line.strip()
     ]
     steps = zip([0, *numbers], numbers, strict=False)
-    return 2 in numbers and sum(now in (1, before + 1) for before, now in steps) > 0.9 * len(
-        numbers
-    )
+    counting = sum(now in (1, before + 1) for before, now in steps) > 0.9 * len(numbers)
+    return counting and (2 in numbers or any("\t" in line for line in lines))
 
 
 def without_numbers(lines: list[str], out: Collector) -> list[list[tuple[int, str]]]:

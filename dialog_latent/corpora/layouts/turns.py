@@ -99,10 +99,10 @@ class TurnReader:
             speaker or None,
             read_labels(record, schema.columns),
             _cell(record, schema, "weight").lower() not in ("0", "0.0", "0,0", "false"),
-            where,
-            _cell(record, schema, "turn"),
-            _cell(record, schema, "time"),
-            {column: record[column] for column in schema.rest} or None,
+            where=where,
+            turn=_cell(record, schema, "turn"),
+            time=_cell(record, schema, "time"),
+            rest={column: record[column] for column in schema.rest} or None,
         )
 
     def _turn(self, item: Any, where: str) -> list[Message]:
