@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dialog_latent.reporting import published
-from dialog_latent.reporting.columns import usual_keys
+from dialog_latent.reporting.columns import FIT_ON_A4, overview_keys, usual_keys
 from dialog_latent.reporting.results_table import published_table, results_table
 from dialog_latent.reporting.run import Run
 from dialog_latent.reporting.significance import Tests
 from dialog_latent.reporting.system import System, systems_of
 from dialog_latent.reporting.table import Table
 from dialog_latent.reporting.tests_table import tests_table
-from dialog_latent.reporting.training_table import training_table
+from dialog_latent.reporting.training_table import training_table, with_training_time
 from dialog_latent.reporting.verdict import ranked, verdict
 
 
@@ -49,6 +49,13 @@ class Report:
             self.comparisons.append(
                 Comparison(title, systems, verdict(systems, self.tests), corpus)
             )
+
+    def overview(self, comparison: Comparison) -> Table:
+        """A few scores, and the time that they took."""
+        systems = comparison.systems
+        keys = (self.keys or overview_keys(systems))[:FIT_ON_A4]
+        table = results_table(systems, keys, all_intervals=self.all_intervals)
+        return with_training_time(table, systems)
 
     def tables(self, comparison: Comparison) -> list[Table]:
         """The scores, the tests against the first system, and how each was trained."""

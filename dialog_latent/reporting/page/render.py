@@ -19,7 +19,7 @@ from dialog_latent.reporting.results_table import SHUFFLED_FLOORS, results_table
 from dialog_latent.reporting.system import System
 from dialog_latent.reporting.table import Table
 from dialog_latent.reporting.tests_table import tests_table
-from dialog_latent.reporting.training_table import training_table, with_training_time
+from dialog_latent.reporting.training_table import training_table
 from dialog_latent.scoring import registry, signature
 from dialog_latent.version import __version__
 
@@ -86,9 +86,7 @@ def _part(report: Report, comparison: Comparison) -> dict[str, Any]:
 def _views(report: Report, comparison: Comparison) -> list[tuple[str, Table]]:
     """Tables that each fit across a sheet of paper: a few columns first, then all the others."""
     systems = comparison.systems
-    overview = (report.keys or columns.overview_keys(systems))[: columns.FIT_ON_A4]
-    table = results_table(systems, overview, all_intervals=report.all_intervals)
-    views = [("Overview", with_training_time(table, systems))]
+    views = [("Overview", report.overview(comparison))]
     for keys in columns.in_pages(columns.every_key(systems)):
         title = " · ".join(dict.fromkeys(registry.column(key).group for key in keys))
         views.append((title, results_table(systems, keys, all_intervals=True)))

@@ -1,0 +1,1 @@
+"""Several systems trained on one split, for the same time, with several seeds."""
