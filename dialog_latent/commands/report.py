@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from dialog_latent.commands import corpus_arguments
 from dialog_latent.errors import UserError
 from dialog_latent.reporting import options, output, published
 from dialog_latent.reporting.comparison import Report
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--columns", type=options.comma_separated, metavar="A,B", help="metric keys to show")
     add("--intervals", action="store_true", help="show the interval of every column")
     options.add_scoring_arguments(parser)
+    corpus_arguments.add_arguments(parser, columns_flag="--data-columns")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -56,7 +58,8 @@ def _load_runs(args: argparse.Namespace) -> list[Run]:
         test_sets = {each.record.test_set for each in runs.values()}
         if args.published:
             test_sets.add(published.TEST_SETS[args.published])
-        scored = options.evaluator(args).evaluate_all(list(sources.values()), test_sets)
+        evaluator = options.evaluator(args, corpus_arguments.read_options(args))
+        scored = evaluator.evaluate_all(list(sources.values()), test_sets)
         runs.update(zip(sources, scored, strict=True))
 
     names = Counter(each.record.name for each in runs.values())
