@@ -32,7 +32,7 @@ class ReplyMetrics(Metric):
     pretrained_lm : A causal language model, by name or folder; adds `lm_ppl` and `lm_ppl_ratio`.
     word_vectors : A word-vector text file; adds the `embedding_*` scores.
     bleu_order, bleu_end_token : Paper BLEU's order, and whether it counts an end token.
-    judge : The judge of `coherence`, by name or folder.
+    judge : The folder of another judge for `coherence`.
     language : The text's ISO 639 code. By default it is detected.
     cuda_device : Where pretrained models run; -1 is the CPU.
     allennlp_metrics : The configs of AllenNLP Metrics over token ids, such as `bleu` and `rouge`.

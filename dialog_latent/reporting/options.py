@@ -31,7 +31,7 @@ def add_metric_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--language", type=_language, metavar="CODE", help="such as en or de (default: detected)")
     model = "NAME_OR_FOLDER"
-    add("--judge", metavar=model, help="the judge of coherence (default: the English one)")
+    add("--judge", metavar="FOLDER", help="for coherence, from `judge` (default: the English one)")
     add("--encoder", metavar=model, help="the sentence encoder of relevance (default: by language)")
     add("--pretrained-lm", metavar=model, help=f"adds lm_ppl; for example {DEFAULT_PRETRAINED_LM}")
     add("--word-vectors", type=Path, metavar="FILE", help="adds the embedding_* scores")

@@ -31,8 +31,8 @@ def signature(
         "cleaning": scorer.cleaning,
     }
     for name, metric, own_keys, sample in scorer.metrics(exchanges):
-        parts = [metric.signature, _sample(sample, exchanges)]
-        if any(parts) and keys.intersection(own_keys):
+        parts = (metric.signature, _sample(sample, exchanges)) if keys & set(own_keys) else ()
+        if any(parts):
             fields[name] = "+".join(filter(None, parts))
     for name in OF_THE_SYSTEM:
         value = (settings or {}).get(name)
