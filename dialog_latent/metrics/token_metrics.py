@@ -42,7 +42,7 @@ class TokenMetrics:
             for metric in self.metrics.values():
                 _feed(metric, candidates, target)
 
-        values = {}
+        values: dict[str, float] = {}
         for name, metric in self.metrics.items():
             result = metric.get_metric(reset=True)
             values.update(result if isinstance(result, dict) else {name: result})

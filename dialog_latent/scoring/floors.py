@@ -47,8 +47,14 @@ def floors(
         result["random_training" if training_replies else "random_reference"] = [
             [random_reply(index) for _ in range(size)] for index, size in enumerate(sizes)
         ]
-    if constant := constant_reply(language or language_of(exchanges), pool):
-        result["constant"] = [[constant] * size for size in sizes]
+    language = language or language_of(exchanges)
+    if constant := constant_reply(language, pool):
+        constants = [constant] * count
+        if language != ENGLISH and not training_replies:
+            # The context that it was taken from must not be given its own answer.
+            second = constant_reply(language, [text for text in pool if text != constant]) or ""
+            constants = [second if constant in texts else constant for texts in references]
+        result["constant"] = [[text] * size for text, size in zip(constants, sizes, strict=True)]
     if any(exchange.context for exchange in exchanges):
         queries = [list(exchange.context[-1:]) or [""] for exchange in exchanges]
         result["echoed"] = [query * size for query, size in zip(queries, sizes, strict=True)]

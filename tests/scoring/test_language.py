@@ -40,7 +40,10 @@ def test_german_gets_no_english_model_and_no_english_floor():
     scorer = Scorer(names=["relevance", "lm_ppl"])
     assert "multilingual" in parse(signature(scorer, GERMAN))["relevance"]
     assert "'de'" in scorer.score(GERMAN).missing["lm_ppl"]
-    assert floors(GERMAN)["constant"] == [["Ich habe keine Ahnung."]] * 3
+    references = [each.references[0] for each in GERMAN]
+    assert floors(GERMAN, references)["constant"] == [[references[1]]] * 3
+    first, own, last = floors(GERMAN)["constant"]
+    assert first == last == [references[1]] != own
 
 
 def test_the_language_can_be_given():

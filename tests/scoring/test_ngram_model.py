@@ -98,6 +98,13 @@ def test_other_spellings_of_the_unknown_word(tmp_path, spelling):
     )
 
 
+def test_a_model_in_capitals(tmp_path):
+    text = ARPA.read_text().upper().replace("-GRAMS", "-grams").replace("\\END", "\\end")
+    (tmp_path / "model.arpa").write_text(text)
+    model = NgramModel.from_arpa(tmp_path / "model.arpa")
+    assert model.signature == NgramModel.from_arpa(ARPA).signature
+
+
 @pytest.mark.parametrize("unknown", ["", "-99 <unk>\n", "-inf <unk>\n"])
 def test_in_a_closed_vocabulary_an_unknown_word_counts_as_the_rarest(tmp_path, unknown):
     (tmp_path / "model.arpa").write_text(f"\\1-grams:\n-99 <s>\n{unknown}-1 </s>\n-3 a\n\\end\\")

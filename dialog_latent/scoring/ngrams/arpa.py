@@ -24,7 +24,7 @@ class _Entry(NamedTuple):
 
 def read_arpa(path: str | Path) -> tuple[list[str], list[NgramTable]]:
     sections = _read_sections(path)
-    _respell_reserved(sections)
+    _respell(sections)
     _add_reserved(path, sections[0])
     words = [*RESERVED, *sorted({entry.words[0] for entry in sections[0]} - set(RESERVED))]
     index = {word: i for i, word in enumerate(words)}
@@ -47,10 +47,12 @@ def read_arpa(path: str | Path) -> tuple[list[str], list[NgramTable]]:
     return words, tables
 
 
-def _respell_reserved(sections: list[list[_Entry]]) -> None:
-    """Toolkits also write <UNK>, [unk], <S> and so on."""
+def _respell(sections: list[list[_Entry]]) -> None:
+    """Toolkits also write <UNK>, [unk] or <S>, and those for speech write all words in capitals."""
     listed = {entry.words[0] for entry in sections[0]}
     spellings = {}
+    if " ".join(word for word in listed if not word.startswith(("<", "["))).isupper():
+        spellings = {word: word.lower() for word in listed if word.lower() not in RESERVED}
     for reserved in set(RESERVED) - listed:
         forms = (reserved, f"[{reserved[1:-1]}]")
         if found := sorted(word for word in listed if word.lower() in forms):
