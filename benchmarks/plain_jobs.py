@@ -71,8 +71,8 @@ def vae_epoch(data: str, stride: int, our_allocator: bool) -> tuple[float, float
 def gan_epoch(data: str, stride: int) -> tuple[float, None]:
     setup = Setup(data)
     found = [
-        (setup.ids(context[0].text), setup.ids(references[0].text))
-        for context, references in pairs(setup.splits["train"])
+        (setup.ids(pair.context[0].text), setup.ids(pair.references[0].text))
+        for pair in pairs(setup.splits["train"])
     ]
     return _sampled(
         lambda part: plain.train_gan(setup.vae, part), found, lambda p: sum(map(len, p)), stride

@@ -1,24 +1,29 @@
 """Times plain PyTorch and dialog_latent in turn on DailyDialog, and prints the ratios.
 
+    python benchmarks/speed.py DATA --rows adaptive
     python benchmarks/speed.py DATA --runs runs/dailydialog
 
-It needs the paper/vae_am, cgan and pretrained/cgan runs of `results.py`, because the time we take
-to decode depends on how long the replies are. DIALOG_PRECISION=float32 times the float32 path.
+The `adaptive` and `full` rows, of a VAE epoch, need only the data. The others need the
+paper/vae_am, cgan and pretrained/cgan runs of `results.py`, because the time we take to decode
+depends on how long the replies are. DIALOG_PRECISION=float32 times the float32 path.
 """
 
 import argparse
 import json
-import re
+import os
 import statistics
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
 import plain_jobs
-from timing import Timing, run_apart, run_command, timed
+from epochs import Epoch, last_epoch
+from timing import Timing, add_clock_option, run_apart, timed
 
 from dialog_latent import load
+from dialog_latent.corpora.corpus import load_corpus
+from dialog_latent.corpora.dialog import utterances
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.scorer import Scorer
 
@@ -26,28 +31,27 @@ Row = tuple[str, Timing, Timing, float | None]
 """The work, the baseline, ours, and our start-up seconds."""
 
 
-def last_epoch(
-    args: argparse.Namespace, config: str, epochs: int, overrides: dict
-) -> tuple[Timing, float]:
-    """With its validation and checkpoint. The output is the run's metrics."""
-    overrides = json.dumps({"trainer.num_epochs": epochs, **overrides})
-    vae = args.runs / "paper/vae/model.tar.gz"
+def vae_epoch(data: str, stride: int, overrides: dict) -> tuple[float, None]:
+    """Trains on one utterance in `stride` with the whole vocabulary, and scales that by tokens.
+    Validation and the checkpoint are whole. The epoch before it warms up.
+    """
+    from allennlp.data import Vocabulary
+
+    splits = load_corpus("dailydialog", data).splits
+    sentences = [plain_jobs.tokenize(text) for text in utterances(splits["train"])]
+    count = len(sentences) // stride
+    scale = sum(len(s) + 1 for s in sentences) / sum(len(s) + 1 for s in sentences[:count])
     with tempfile.TemporaryDirectory() as folder:
-        command = ["train", config, "-s", folder, "-o", overrides]
-        run = run_command(command, corpus="dailydialog", data=args.data, vae=vae)
-        metrics = json.loads(Path(folder, "metrics.json").read_text())
-        log = Path(folder, "out.log").read_text().splitlines()
-    starts, validations, ends = (
-        [
-            datetime.strptime(line[:23], "%Y-%m-%d %H:%M:%S,%f")
-            for line in log
-            if re.search(mark, line)
-        ]
-        for mark in (r"- Epoch \d+/", "- Validating", "- Epoch duration")
-    )
-    metrics["validation_seconds"] = (ends[-1] - validations[-1]).total_seconds()
-    outside = run.seconds - (ends[-1] - starts[0]).total_seconds()
-    return Timing((ends[-1] - starts[-1]).total_seconds(), run.peak_gb, metrics), outside
+        words = Counter(word for sentence in sentences for word in sentence)
+        Vocabulary({"tokens": words}).save_to_files(f"{folder}/words")
+        overrides = overrides | {
+            "vocabulary": {"type": "from_files", "directory": f"{folder}/words"},
+            "dataset_reader.max_instances": count,
+            "trainer.num_epochs": 2,
+        }
+        run = Path(folder, "run")
+        epoch = last_epoch("paper/vae", run, overrides, corpus="dailydialog", data=data)
+    return scale * epoch.training + epoch.closing, None
 
 
 def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
@@ -55,8 +59,6 @@ def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
     baseline, tuned = (
         run_apart(plain_jobs.vae_epoch, args.data, args.stride, each) for each in (False, True)
     )
-    if args.stride == 1:
-        print(f"(validation loss, plain: {baseline.output:.2f})")
     # The recommended softmax on the paper's words and objective, so that the losses compare.
     adaptive = {"model.decoder.cutoffs": [2000, 6000]}
     for row, name, overrides in [
@@ -64,21 +66,25 @@ def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
         ("full", "paper/vae", {}),
     ]:
         if row in args.rows:
-            ours, start_up = last_epoch(args, "paper/vae", 1, overrides)
-            losses = {
-                k: round(ours.output[f"validation_{k}"], 2) for k in ("objective", "nll", "kl")
-            }
-            print(f"(validation, {name}: {losses})")
-            yield f"VAE epoch, {name}", baseline, ours, start_up
+            ours = run_apart(vae_epoch, args.data, args.stride, overrides)
+            yield f"VAE epoch, {name}", baseline, ours, None
             yield "the same, with our allocator settings for the baseline too", tuned, ours, None
+
+
+def gan_epoch(data: str, vae: Path) -> tuple[float, Epoch]:
+    with tempfile.TemporaryDirectory() as folder:
+        variables = {"corpus": "dailydialog", "data": data, "vae": vae}
+        epoch = last_epoch("paper/vae_am", Path(folder), {"trainer.num_epochs": 2}, **variables)
+    return epoch.training, epoch
 
 
 def gan_rows(args: argparse.Namespace) -> Iterator[Row]:
     baseline = run_apart(plain_jobs.gan_epoch, args.data, args.stride)
-    ours, start_up = last_epoch(args, "paper/vae_am", 2, {})
-    training = ours._replace(seconds=ours.seconds - ours.output["validation_seconds"])
-    yield "GAN epoch, after the first", baseline, training, start_up
-    yield "the same, with validation and checkpoint on our side only", baseline, ours, None
+    ours = run_apart(gan_epoch, args.data, args.runs / "paper/vae/model.tar.gz")
+    whole = ours.seconds + ours.output.closing
+    yield "GAN epoch, after the first", baseline, ours, ours.output.whole_run - 2 * whole
+    work = "the same, with validation and checkpoint on our side only"
+    yield work, baseline, ours._replace(seconds=whole), None
 
 
 def reply_rows(args: argparse.Namespace) -> Iterator[Row]:
@@ -123,7 +129,7 @@ def score_rows(args: argparse.Namespace) -> Iterator[Row]:
 
 
 def scores(lines: list[dict]) -> tuple[float, dict[str, float]]:
-    exchanges = [Exchange(*(line[key] for key in Exchange._fields)) for line in lines]
+    exchanges = [Exchange(line["context"], line["references"], line["responses"]) for line in lines]
     seconds, result = timed(Scorer("paper", names=["paper_bleu", "diversity"]).score, exchanges)
     return seconds, result.values
 
@@ -141,9 +147,11 @@ def main() -> None:
     parser.add_argument("--runs", type=Path, default=Path("runs/dailydialog"))
     parser.add_argument("--rows", nargs="+", choices=jobs, default=list(jobs))
     parser.add_argument(
-        "--stride", type=int, default=16, help="the baseline does one batch in this many (1: all)"
+        "--stride", type=int, default=24, help="long jobs do one batch in this many (1: all)"
     )
+    add_clock_option(parser)
     args = parser.parse_args()
+    os.environ["TQDM_DISABLE"] = "1"
     print("| work | plain | ours | ratio | start-up | peak memory, plain / ours |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for job in dict.fromkeys(jobs[row] for row in args.rows):

@@ -1,5 +1,6 @@
 """Timing a command or a function in a process of its own."""
 
+import argparse
 import multiprocessing
 import os
 import resource
@@ -8,6 +9,23 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+
+_CPU_TIME = "BENCHMARK_CPU_TIME"
+
+
+def clock() -> float:
+    return time.process_time() if os.environ.get(_CPU_TIME) else time.perf_counter()
+
+
+def add_clock_option(parser: argparse.ArgumentParser) -> None:
+    """The choice goes into the environment, for the processes that are timed to see."""
+
+    class UseCpuTime(argparse.Action):
+        def __call__(self, *_: Any) -> None:
+            os.environ[_CPU_TIME] = "1"
+
+    advice = "count CPU seconds, for a busy machine; set OMP_NUM_THREADS=1 with it"
+    parser.add_argument("--cpu-time", action=UseCpuTime, nargs=0, help=advice)
 
 
 class Timing(NamedTuple):
@@ -46,6 +64,6 @@ def _with_peak(function: Callable[..., tuple[float, Any]], *arguments: Any) -> T
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    started = time.perf_counter()
+    started = clock()
     output = function(*arguments)
-    return time.perf_counter() - started, output
+    return clock() - started, output

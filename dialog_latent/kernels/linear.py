@@ -30,6 +30,7 @@ def _suits_onednn(left: Tensor, right: Tensor) -> bool:
         left.dtype == torch.float32
         and left.numel() * right.size(1) > _SMALL_PRODUCT
         and hardware.has_onednn(left.device)
+        and torch.backends.cpu.get_cpu_capability() == "AVX512"  # With AVX2 alone, MKL is faster.
     )
 
 

@@ -52,7 +52,8 @@ def test_an_int8_row_does_not_depend_on_its_batch():
     assert torch.equal(layer(inputs), torch.cat([layer(rows) for rows in inputs.split(3)]))
 
 
-def test_large_float32_products_have_torchs_gradients():
+def test_large_float32_products_have_torchs_gradients(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
     torch.manual_seed(0)
     layer, inputs = Linear(300, 400), torch.randn(200, 300, requires_grad=True)
     plain = torch.nn.functional.linear(inputs, layer.weight, layer.bias)

@@ -13,6 +13,7 @@ local corpus = import '../corpus.libsonnet';
     embedding: { embedding_dim: $.dim(300) },
     encoder: { hidden_dim: $.dim(512) },
     decoder: { hidden_dim: $.dim(512), cutoffs: [2000, 6000] },
+    validation_contexts: 2048,
   },
   data_loader+: { group_by_length: true },
   trainer+: {
