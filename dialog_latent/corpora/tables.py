@@ -88,7 +88,7 @@ def _repeats_header(cells: list[str], columns: list[str]) -> bool:
 
 
 def _cells(text: str, header: Header, name: str) -> list[tuple[int, list[str]]]:
-    lines = io.StringIO(text).readlines()[header.line :]
+    title, *lines = io.StringIO(text).readlines()[header.line - 1 :]
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     parsed = []
     line = header.line + 1
@@ -104,7 +104,9 @@ def _cells(text: str, header: Header, name: str) -> list[tuple[int, list[str]]]:
             f"({error})"
         ) from None
     # Two stray quotes would pass for one cell that spans the rows between them.
-    return (len(parsed) < len(lines) and _unquoted(lines, header)) or parsed
+    if len(parsed) < len(lines) and '"' not in title:
+        return _unquoted(lines, header) or parsed
+    return parsed
 
 
 def _unquoted(lines: list[str], header: Header) -> list[tuple[int, list[str]]] | None:

@@ -155,6 +155,10 @@ def test_stray_quotes_in_a_tsv_do_not_merge_rows(said):
     assert said("a.tsv", 'query\treply\nSize?\t"Very\nbig"\n') == ["A: Size? / B: Very big"]
 
 
+def test_a_tsv_with_every_cell_quoted(said):
+    assert said("a.tsv", '"query"\t"reply"\n"a"\t"b\nc\td"\n') == ["A: a / B: b c d"]
+
+
 def test_a_workbook(said):
     book = openpyxl.Workbook()
     book.active.append(["Exported on Monday"])

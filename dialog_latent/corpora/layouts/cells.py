@@ -15,8 +15,9 @@ Record = dict[str, Any]
 
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*\"""")
 _NUMBERS = re.compile(r"\[[\d\s]*\]")
-# Four words, a word that ends a sentence, or a clause in a script without spaces.
-_PROSE = re.compile(r"(?:[^\W\d]\W* +(?:\S+ +)??){3}\w|[^\W\d] ?[.?!。？！]$|[\u0e00-\u9fff]{7}")
+_WORD = re.compile(r"(?<!\S)[^\W\d]")
+# The end of a sentence, or a clause in a script without spaces.
+_SENTENCE = re.compile(r"[^\W\d] ?[.?!。？！]$|[\u0e00-\u0eff\u3040-\u9fff]{7}")
 
 
 def to_record(value: dict[str, Any]) -> Record:
@@ -45,7 +46,10 @@ def show(value: Any) -> str:
 def is_prose(values: Iterable[Any]) -> bool:
     """Whether many of these cells read like sentences, rather than names, codes or dates."""
     texts = [value.strip()[:200] for value in values if isinstance(value, str) and value.strip()]
-    sentences = sum(1 for text in texts if text[0] not in "[{" and _PROSE.search(text))
+    sentences = sum(
+        text[0] not in "[{" and (len(_WORD.findall(text)) > 3 or bool(_SENTENCE.search(text)))
+        for text in texts
+    )
     return 3 * sentences > len(texts)
 
 

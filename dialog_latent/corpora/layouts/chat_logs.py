@@ -35,7 +35,7 @@ def read_chat_log(lines: list[str], out: Collector) -> None:
     entries: list[tuple[str, str, list[str]]] = []
     for number, line in enumerate(lines, 1):
         match = _STAMPED.match(line)
-        if match and bool(match["date"]) == bool(first["date"]) and match["end"] == first["end"]:
+        if match and all(bool(match[part]) == bool(first[part]) for part in ("date", "end")):
             clock = re.sub(r"(?<=\d)\.(?=\d)", ":", match["clock"])
             clock = re.sub(r"[\s.]", "", clock)
             time = f"{match['date'] or match['after'] or ''} {clock}".strip()

@@ -92,6 +92,8 @@ def _read_text(
 
 def _find_header(text: str, is_table: bool, chosen: Columns) -> tables.Header | None:
     def holds_rows(row: Sequence[str]) -> bool:
+        if len(row) < 2:
+            return False
         shape, columns, _, _ = find_schema(row, {})
         placed = "conversation" in columns or "speaker" in columns
         return shape == PAIR or (shape == UTTERANCE and placed)

@@ -1,6 +1,6 @@
 """EmpatheticDialogues, as released and as Welivita and Pu (2020) arrange it, a file an emotion."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from dialog_latent.corpora.layouts.cells import Record, read_name
@@ -13,9 +13,8 @@ HEADER = ",".join(_RELEASED)
 
 
 def is_empathetic(record: Record) -> bool:
-    keys: Collection[str] = record.keys()
-    by_emotion = keys == _BY_EMOTION and record["type"] == "situation"
-    return by_emotion or all(column in keys for column in _RELEASED)
+    by_emotion = record.keys() >= _BY_EMOTION and record["type"] == "situation"
+    return by_emotion or all(column in record for column in _RELEASED)
 
 
 def released_rows(lines: list[str], out: Collector) -> Iterator[tuple[str, Record]]:

@@ -38,7 +38,7 @@ _NAMES = {
     "personas": "personas",
     "persona": "persona",
     "knowledge": "knowledge",
-    "ignore": "system system_prompt tools",
+    "ignore": "",
 }
 NAMES = {field: names.split() for field, names in _NAMES.items()}
 """For each field, its names in order of preference."""

@@ -36,6 +36,10 @@ class Conversation:
     rest: dict[str, Any] | None = None
 
 
+def last_speaker(messages: list[Message]) -> str:
+    return (messages[-1].speaker if messages else None) or "BA"[len(messages) % 2]
+
+
 def other_speaker(messages: list[Message]) -> str | None:
     """Who answers the last of these messages, if they tell."""
     if not messages or (last := messages[-1].speaker) is None:

@@ -5,7 +5,7 @@ import re
 from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.messages import Conversation, Message
 
-_NUMBERED = re.compile(r"\s*(\d{1,6})[.)]? +(.*)")
+_NUMBERED = re.compile(r"\s*(\d{1,6})[.)]?[ \xa0]+(.*)")
 _FIELD = re.compile(r"(?:^|\t)(?:text|labels|eval_labels):")
 _PERSONAS = {"your persona:": "B", "partner's persona:": "A"}
 _SILENCE = ("__SILENCE__", "<SILENCE>")
@@ -17,7 +17,7 @@ def is_numbered(lines: list[str]) -> bool:
         int(match[1]) if (match := _NUMBERED.match(line)) else -1 for line in lines if line.strip()
     ]
     steps = zip([0, *numbers], numbers, strict=False)
-    counting = sum(now in (1, before + 1) for before, now in steps) > 0.9 * len(numbers)
+    counting = sum(now in (1, before + 1) for before, now in steps) > 0.75 * len(numbers)
     return counting and (2 in numbers or any("\t" in line for line in lines))
 
 
@@ -83,7 +83,7 @@ def _unescaped(text: str) -> str:
 
 def _read_persona(line: str, into: Conversation) -> bool:
     for start, speaker in _PERSONAS.items():
-        if line.replace("’", "'").startswith(start):
+        if line.replace("’", "'").replace("\xa0", " ").startswith(start):
             into.personas[speaker] = (*into.personas.get(speaker, ()), line[len(start) :])
             return True
     return False

@@ -7,7 +7,12 @@ from dialog_latent.corpora.layouts import dailydialog, empathetic, fields, separ
 from dialog_latent.corpora.layouts.background import read_background, read_labels
 from dialog_latent.corpora.layouts.cells import Record, is_prose, parse_nested, read_name
 from dialog_latent.corpora.layouts.collector import Collector
-from dialog_latent.corpora.layouts.messages import Conversation, Message, other_speaker
+from dialog_latent.corpora.layouts.messages import (
+    Conversation,
+    Message,
+    last_speaker,
+    other_speaker,
+)
 from dialog_latent.corpora.layouts.ordering import cut_at_silences, put_in_order
 from dialog_latent.corpora.layouts.roles import drop_non_speakers
 from dialog_latent.corpora.layouts.schema import DIALOG, PAIR, UTTERANCE, Schema
@@ -180,17 +185,14 @@ class _Reader:
         ):
             new = new[1:]  # Each reply is the next row's query.
         conversation.messages += new
-        speaker = new[-1].speaker if new else None
-        speaker = speaker or "BA"[len(conversation.messages) % 2]
+        speaker = last_speaker(conversation.messages)
         read_background(record, schema.columns, speaker, conversation, where, self.out)
 
     def _keep(self, conversation: Conversation, record: Record, schema: Schema) -> None:
-        turns = conversation.messages + conversation.references[:1]
+        """A record's `persona` is that of whoever gives its last reply."""
         for reference in conversation.references:
             reference.speaker = reference.speaker or other_speaker(conversation.messages)
-        replier = turns[-1 if conversation.references else 1 % len(turns)] if turns else None
-        unnamed = "BA"[len(turns) % 2] if conversation.references else "B"
-        speaker = (replier and replier.speaker) or unnamed
+        speaker = last_speaker(conversation.messages + conversation.references[:1])
         read_background(record, schema.columns, speaker, conversation, conversation.where, self.out)
         self.conversations.append(conversation)
 

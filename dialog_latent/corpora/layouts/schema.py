@@ -9,7 +9,7 @@ from dialog_latent.corpora.layouts.fields import Columns
 DIALOG, PAIR, UTTERANCE = "dialog", "pair", "utterance"
 
 _OFTEN_NOT_SPEECH = ("source", "target", "context", "line", "input", "output", "value", "answer")
-_BACKGROUND = ("labels", "situation", "personas", "persona", "knowledge", "ignore")
+_BACKGROUND = ("labels", "situation", "personas", "persona", "knowledge")
 
 
 class Schema(NamedTuple):

@@ -23,7 +23,9 @@ def file_separator(lines: list[str]) -> str | None:
         if separator in (_END_OF_TURN, END_OF_UTTERANCE):
             if any(separator in line for line in filled):
                 return separator
-        elif 2 * sum(separator in line.removesuffix(separator) for line in filled) > len(filled):
+            continue
+        parted = sum(separator in line.removesuffix(separator) for line in filled)
+        if parted > (0 if separator in NEVER_TEXT else len(filled) / 2):
             return separator
     return None
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
@@ -37,6 +38,7 @@ def readings(values: Collection[str]) -> list[dict[str, float]]:
 def _read(value: str, day_first: bool) -> float | None:
     if len(value) > _LONGEST or not any(map(str.isdigit, value)):
         return None
+    value = unicodedata.normalize("NFKC", value)
     if match := _NUMBER.fullmatch(value):
         digits = match[1].replace(",", ".")
         number = int(digits) if digits.isdecimal() else float(digits)
@@ -46,7 +48,7 @@ def _read(value: str, day_first: bool) -> float | None:
 
     from dateutil import parser
 
-    with suppress(ValueError, OverflowError, ArithmeticError):
+    with suppress(ValueError, ArithmeticError):
         day_first = day_first and _DAY_AND_MONTH.search(value) is not None
         return _seconds(parser.parse(value, default=datetime(2000, 1, 1), dayfirst=day_first))
     return None

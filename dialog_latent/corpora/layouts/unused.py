@@ -11,13 +11,16 @@ from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.messages import Conversation, Message
 
 _LABEL = re.compile(
-    r"(?:\w+_)?(?:act|emotion|topic|intent|sentiment|category|label|mood|tone|style|domain)"
+    r"(?:\w+_)?(?:act|emotion|topic|intent|sentiment|category|label|mood|tone|style)|domain"
 )
 _NOT_A_LABEL = re.compile(
     r"name|mail|phone|user|customer|client|agent|author|sender|owner|assign|address|city|company"
     r"|fold|split|(?:^|_)(?:id|by|to|from)$"
 )
 """These name people, who must not end up in a model, or the file's own parts."""
+_PROMPTS = ("system", "system_prompt")
+_MOST_NAMED_VALUES = 200
+"""Of a column with a label's name. More are scores or free text."""
 _MOST_VALUES = 20
 _ROWS_A_VALUE = 10
 _DATE = re.compile(r"\d[-/.:]\d+[-/.:]\d|\d:\d\d|^1\d{9}(?:\d{3}|\.\d+)?$")
@@ -42,7 +45,7 @@ def account_for_columns(conversations: list[Conversation], ungrouped: bool, out:
     in_pairs = any(m.row for each in conversations for m in each.messages + each.references)
 
     for column, groups in columns.items():
-        if not _LABEL.fullmatch(column):
+        if not _LABEL.fullmatch(column) and not (in_pairs and column in _PROMPTS):
             doubts = {
                 "conversation": ungrouped and _could_group(groups),
                 "reply" if in_pairs else "text": _could_be_speech(groups, in_pairs),
@@ -111,6 +114,8 @@ def _could_be_numbers(groups: _Cells) -> bool:
 def _could_be_speakers(groups: _Cells) -> bool:
     values = _names(groups)
     counts = Counter(value for group in values for value in group)
+    if counts.keys() == {"0", "1"}:
+        return any(len(set(group)) > 1 for group in values)
     few = len(counts) <= 2 or 4 * sum(map(len, map(set, values))) <= 3 * counts.total()
     return few and any(len(set(group)) > 1 for group in values) and not _could_count(values)
 
@@ -128,7 +133,7 @@ def _is_label(column: str, values: list[Any]) -> bool:
         return False
     distinct = set(map(read_name, values))
     if _LABEL.fullmatch(column):
-        return not is_prose(distinct)
+        return len(distinct) <= _MOST_NAMED_VALUES and not is_prose(distinct)
     return (
         1 < len(distinct) <= min(_MOST_VALUES, len(values) // _ROWS_A_VALUE)
         and not _NOT_A_LABEL.search(column)
