@@ -3,9 +3,11 @@
     python benchmarks/kill_and_recover.py --kills 20
 
 Every other kill is aimed at a moment when a file is being saved. It needs a POSIX system.
+The corpus is the sample, unless DIALOG_DATA names another.
 """
 
 import argparse
+import json
 import multiprocessing
 import os
 import random
@@ -19,11 +21,26 @@ import torch
 
 from dialog_latent.commands.main import main as dialog_latent
 
+OVERRIDES = {
+    "trainer.checkpointer.save_every_num_batches": 25,
+    "model.metrics.names": ["bleu"],
+    "model.replies.num_responses": 1,
+}
+
 
 def fit(folder: Path) -> None:
-    os.environ["HF_HUB_OFFLINE"] = "1"
+    options = [
+        "--size",
+        "tiny",
+        "--epochs",
+        "3",
+        "--cuda-device",
+        "-1",
+        "-o",
+        json.dumps(OVERRIDES),
+    ]
     with open(os.devnull, "w") as sys.stdout:
-        sys.exit(dialog_latent(["fit", "-s", str(folder), "--size", "tiny", "--epochs", "3", "3"]))
+        sys.exit(dialog_latent(["fit", "-s", str(folder), *options]))
 
 
 def start(folder: Path) -> multiprocessing.Process:

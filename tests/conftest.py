@@ -90,7 +90,7 @@ def config(gpt2):
 
 @pytest.fixture(scope="session")
 def train(config, once):
-    """Trains a packaged config, and returns its archive. Equal calls share one: do not change it."""
+    """Trains a packaged config, and returns its archive, which equal calls share."""
     from allennlp.commands.train import train_model
 
     def run(name, overrides=None, **variables):

@@ -19,6 +19,7 @@ COMMANDS = {
     "compare": "train several systems on one split, with several seeds, and compare them",
     "inspect": "show what a corpus holds and how its splits overlap",
     "score": "compute every metric for any system's replies",
+    "judge": "fit the coherence judge to a corpus of your own",
     "report": "compare runs in a table and an HTML page",
     "rate": "make blind rating sheets, and summarise them",
     "chat": "talk to a model in the terminal",

@@ -25,7 +25,7 @@ from dialog_latent.training.configs import (
 )
 from dialog_latent.training.recovery import resumed, users_keys
 
-RECORD, LOCK = "fit.json", ".fit.lock"
+RECORD, LOCK, ARCHIVE = "fit.json", ".fit.lock", "model.tar.gz"
 
 
 class Stage(NamedTuple):
@@ -46,7 +46,7 @@ class Plan:
         self._variables = self.data.variables
         self.names = options.config_names or self._default_names()
         if len(self.names) == 2:
-            first = self.folder.resolve() / "stage1" / "model.tar.gz"
+            first = self.folder.resolve() / "stage1" / ARCHIVE
             self._variables = self._variables | {"DIALOG_VAE": str(first)}
         self.record: dict[str, Any] = {
             "data": self.data.digests(),
@@ -79,23 +79,31 @@ class Plan:
             )
         for stage in self.stages:
             self.config_of(stage)
+        if (folder / ARCHIVE).exists():  # Its stages' folders may have been deleted.
+            self._resumed(self.stages[-1], folder)
 
     def config_of(self, stage: Stage, spent_minutes: float = 0.0) -> Config:
         """What the stage trains with, after earlier stages took this long."""
-        config, total = stage.config, self.options.minutes
-        has_begun = pipeline.has_begun(stage.folder)
-        if total is not None and _takes_steps(config):
-            # A first stage that overran still leaves the second some time.
+        if pipeline.has_begun(stage.folder):
+            return self._resumed(stage, stage.folder)
+        total = self.options.minutes
+        if total is None or not _takes_steps(stage.config):
+            return stage.config
+        if stage is self.stages[-1]:  # A first stage that overran still leaves it some time.
             minutes = max(total - spent_minutes, 0.05 * total)
-            if has_begun:
-                minutes = read_json(stage.folder / "config.json")["trainer"].get("minutes")
-            elif stage is not self.stages[-1]:
-                minutes = total * _time_share(config)
-            config = overridden(config, {"trainer.minutes": minutes})
-        return resumed(config, stage.folder, stage.chosen) if has_begun else config
+        else:
+            minutes = total * _time_share(stage.config)
+        return overridden(stage.config, {"trainer.minutes": minutes})
+
+    def _resumed(self, stage: Stage, folder: Path) -> Config:
+        config = stage.config
+        if self.options.minutes is not None:  # The stage keeps the minutes that it was given.
+            given = read_json(folder / "config.json")["trainer"].get("minutes")
+            config = overridden(config, {"trainer.minutes": given})
+        return resumed(config, folder, stage.chosen)
 
     def _has_begun(self) -> bool:
-        return pipeline.has_begun(self.folder / "stage1") or (self.folder / "model.tar.gz").exists()
+        return pipeline.has_begun(self.folder / "stage1") or (self.folder / ARCHIVE).exists()
 
     def _default_names(self) -> list[str]:
         if self.old_model is not None:

@@ -6,7 +6,7 @@ from typing import Any
 from allennlp.training import TrainerCallback
 from tqdm import tqdm
 
-_SHOWN = ("nll", "kl", "keyword_relevance")
+_SHOWN = ("nll", "kl", "perplexity", "keyword_relevance")
 
 
 @TrainerCallback.register("progress")

@@ -4,7 +4,6 @@ import inspect
 import logging
 import math
 from collections.abc import Iterator
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,12 @@ from allennlp.training.trainer import TrainerCheckpoint
 from allennlp.training.util import get_metrics
 
 from dialog_latent.errors import UserError
-from dialog_latent.files import write_json
 from dialog_latent.hardware import resolve_cuda_device
 from dialog_latent.models.dialog_model import DialogModel
+from dialog_latent.training.best_weights import BestWeights
 from dialog_latent.training.budget import Budget
 from dialog_latent.training.callbacks import TimeLimit
-from dialog_latent.training.checkpointer import BEST, FROZEN, link_weights, save_weights
+from dialog_latent.training.history import History
 from dialog_latent.training.loader import DialogLoader
 from dialog_latent.training.schedules import Schedules
 from dialog_latent.training.start_up import fields_of, start_up
@@ -94,7 +93,6 @@ class DialogTrainer(GradientDescentTrainer):
             self.model, self._learning_rate_scheduler, self._num_epochs * self._steps
         )
         self._start_from = start_from
-        self._best = Path(self._serialization_dir, BEST)
         self._is_finished = False
 
     @property
@@ -151,37 +149,43 @@ class DialogTrainer(GradientDescentTrainer):
         self.schedules.update(self._total_batches_completed, self.budget.share)
 
     def _try_train(self) -> tuple[dict[str, Any], int]:
-        metrics = self._summary({})
+        folder, tracker = Path(self._serialization_dir), self._metric_tracker
+        history = History(folder, tracker, self._epochs_completed)
+        best = BestWeights(self.model, folder, self._moving_average)
         while not self._is_done():
-            epoch = self._epochs_completed
-            latest = {f"training_{key}": value for key, value in self._train_epoch(epoch).items()}
-            score = None
+            epoch, score = self._epochs_completed, None
+            history.add_training(self._train_epoch(epoch), epoch)
             is_last = self.budget.share >= 1 or epoch == self._num_epochs - 1
-            validates = self._validation_data_loader is not None and (
-                self._should_validate_this_epoch or is_last
-            )
-            if validates:
-                validation = self._validate(epoch)
-                score = self._track(validation, epoch)
-                latest |= {f"validation_{key}": value for key, value in validation.items()}
-            metrics = self._summary(metrics | latest | {"epoch": epoch})
+            is_compared = self._should_validate_this_epoch or is_last
+            if is_compared and self._validation_data_loader is not None:
+                score = history.add_validation(self._validate(epoch), epoch)
+            metrics = history.summary(self.budget.tick())
             if self._primary:
-                write_json(self._best.with_name(f"metrics_epoch_{epoch}.json"), metrics)
-            for scheduler in filter(
-                None, (self._learning_rate_scheduler, self._momentum_scheduler)
-            ):
-                scheduler.step(score)
-            for callback in self._callbacks:
-                callback.on_epoch(self, metrics=metrics, epoch=epoch, is_primary=self._primary)
-            self._epochs_completed += 1
-            self._batches_in_epoch_completed = 0
-            is_compared = validates or self._validation_data_loader is None
-            self._save(is_best=is_compared and self._metric_tracker.is_best_so_far())
+                history.write(metrics)
+            checkpoint = self._end_epoch(metrics, score)
+            if self._primary and is_compared and tracker.is_best_so_far():
+                best.save(checkpoint)
             self._follow_the_clock()
-        self._keep_the_best()
+        if self._primary:
+            best.finish()
         self.model.finish_training_run()
-        self._is_finished = True
-        return self._summary(metrics), self._epochs_completed - 1
+        self._best_model_filename, self._is_finished = str(best.path), True
+        return history.summary(self.budget.tick()), self._epochs_completed - 1
+
+    def _end_epoch(self, metrics: dict[str, Any], score: float | None) -> str | None:
+        """Returns the file of weights that it saved, if it saved one."""
+        for scheduler in filter(None, (self._learning_rate_scheduler, self._momentum_scheduler)):
+            scheduler.step(score)
+        for callback in self._callbacks:
+            callback.on_epoch(
+                self, metrics=metrics, epoch=metrics["epoch"], is_primary=self._primary
+            )
+        self._epochs_completed += 1
+        self._batches_in_epoch_completed = 0
+        saver = self._checkpointer
+        if saver is None or not saver.maybe_save_checkpoint(self, self._epochs_completed, 0):
+            return None
+        return saver._model_state_path(self._epochs_completed, 0)
 
     def _is_done(self) -> bool:
         """An epoch that has begun is always validated, and the first always begins."""
@@ -239,46 +243,3 @@ class DialogTrainer(GradientDescentTrainer):
             yield batch
             if self.budget.is_over():
                 return
-
-    def _track(self, validation: dict[str, float], epoch: int) -> float:
-        tracker = self._metric_tracker
-        score = tracker.combined_score(validation)
-        # No later score would compare as better than a NaN.
-        worst = {name: -sign * math.inf for sign, name in tracker.tracked_metrics}
-        tracker.add_metrics(worst if math.isnan(score) else validation)
-        if tracker.is_best_so_far():
-            tracker.best_epoch, tracker.best_epoch_metrics = epoch, validation
-        return score
-
-    def _summary(self, metrics: dict[str, Any]) -> dict[str, Any]:
-        tracker = self._metric_tracker
-        summary = metrics | {"best_epoch": tracker.best_epoch}
-        summary["seconds_spent"] = self.budget.tick()
-        summary["training_duration"] = str(timedelta(seconds=self.budget.spent))
-        for key, value in metrics.items():
-            if key.startswith("training_") and key.endswith("_memory_MB"):
-                peak = key.replace("training_", "peak_")
-                summary[peak] = max(value, metrics.get(peak, 0))
-        return summary | {f"best_validation_{k}": v for k, v in tracker.best_epoch_metrics.items()}
-
-    def _save(self, is_best: bool) -> None:
-        checkpointer, average = self._checkpointer, self._moving_average
-        saved = checkpointer and checkpointer.maybe_save_checkpoint(self, self._epochs_completed, 0)
-        if is_best and self._primary:
-            latest = checkpointer and checkpointer.find_latest_checkpoint()
-            if average is not None:
-                average.assign_average_value()
-                save_weights(self.model.state_dict(), self._best)
-                average.restore()
-            elif saved and latest:
-                link_weights(latest[0], self._best)
-            else:
-                save_weights(self.model.state_dict(), self._best)
-
-    def _keep_the_best(self) -> None:
-        """Leaves the best weights in the model, and all of them in the file that is archived."""
-        self._best_model_filename = str(self._best)
-        if self._primary:
-            self.model.load_state_dict(torch.load(self._best, map_location="cpu"), strict=False)
-            if self._best.with_name(FROZEN).exists():
-                save_weights(self.model.state_dict(), self._best)

@@ -25,11 +25,12 @@ def chats(tmp_path):
 
 def test_one_file_gives_a_model_that_answers_in_the_users_own_text(chats, tmp_path, capsys):
     folder = tmp_path / "run"
-    command = ["fit", chats, "-s", str(folder), "--epochs", "40", "30"]
+    command = ["fit", chats, "-s", str(folder), "--epochs", "40", "30", "--configs", "vae", "cgan"]
     assert main(command) == 0
     printed = capsys.readouterr().out
     assert "Model size: tiny" in printed and "dialog-latent chat" in printed
-    assert "relevance           missing" in printed and len(printed.splitlines()) < 70
+    assert "What is the code?" in printed.partition("Test metrics")[0]
+    assert "relevance           missing" in printed and len(printed.splitlines()) < 80
     assert json.loads((folder / "test_metrics.json").read_text())["keyword_relevance"] > 0.02
     predictor = dialog_latent.load(folder / "model.tar.gz")
     assert {query: predictor.reply(query)[0] for query in ANSWERS} == ANSWERS

@@ -1,11 +1,11 @@
-"""One node of a distributed run: trains a JSON config, and saves what each replica held."""
+"""One of two workers: trains each JSON config in a folder, and saves what its replica held."""
 
 import json
 import sys
 from pathlib import Path
 
 import torch
-from allennlp.commands.train import train_model
+from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.training import TrainerCallback
 
@@ -14,15 +14,9 @@ import dialog_latent.plugin  # noqa: F401
 
 @TrainerCallback.register("witness")
 class Witness(TrainerCallback):
-    def __init__(self, serialization_dir, cut_short: bool):
-        super().__init__(serialization_dir)
-        self.cut_short = cut_short
-
-    def on_batch(self, trainer, *args, is_training, is_primary, **kwargs):
+    def on_batch(self, trainer, *args, is_training, **kwargs):
         if is_training:
             self.noise = torch.rand(3)
-        if self.cut_short and is_primary:  # As when one worker reaches a time limit first.
-            trainer.data_loader.end_epoch()
 
     def on_epoch(self, trainer, metrics, **kwargs):
         state = {
@@ -34,5 +28,13 @@ class Witness(TrainerCallback):
 
 
 if __name__ == "__main__":
-    config, folder, node = sys.argv[1:]
-    train_model(Params(json.loads(Path(config).read_text())), folder, node_rank=int(node))
+    root, rank = Path(sys.argv[1]), int(sys.argv[2])
+    torch.distributed.init_process_group("gloo", f"file://{root}/meeting", world_size=2, rank=rank)
+    for path in sorted(root.glob("*/config.json")):
+        config = json.loads(path.read_text())
+        del config["evaluation"], config["include_in_archive"]
+        config["trainer"] |= {"distributed": True, "world_size": 2, "cuda_device": -1}
+        config["trainer"]["callbacks"] = [{"type": "witness"}]
+        torch.manual_seed(0)
+        run = TrainModel.from_params(Params(config), serialization_dir=path.parent, local_rank=rank)
+        run.run()
