@@ -80,6 +80,9 @@ class Pasts(NamedTuple):
     columns: Tensor
     """Which of its context's keys in the cache are its own past."""
 
+    def select(self, rows: Tensor) -> "Pasts":
+        return Pasts(*(each.index_select(0, rows) for each in self))
+
 
 class Cache:
     """The keys and values of some contexts, then of all that follows each, in the order read.

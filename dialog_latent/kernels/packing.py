@@ -5,10 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-BOUNDARY = 0
-"""Starts and ends every sentence. It is AllenNLP's padding index, which nothing else needs."""
-UNKNOWN = 1
-
 
 class Packing:
     """The layout of torch's `PackedSequence`: all first steps, then all second steps, and so on.

@@ -50,7 +50,7 @@ def test_steps_follow_their_own_pasts_as_rows_end_or_take_over(precision):
     cache, _ = model.remember(CONTEXTS, room=4)
     attention, pasts = cache.step(cache.pasts([2, 1]), most=2)
     model(torch.tensor([8, 9, 10]), attention)
-    attention, _ = cache.step(pasts._make(each[[1, 1, 2]] for each in pasts), most=2)
+    attention, _ = cache.step(pasts.select(torch.tensor([1, 1, 2])), most=2)
     states = model(torch.tensor([20, 21, 22]), attention)
     wholes = [[*CONTEXTS[0], 9, 20], [*CONTEXTS[0], 9, 21], [*CONTEXTS[1], 10, 22]]
     torch.testing.assert_close(states, torch.stack([model.read([each])[-1] for each in wholes]))

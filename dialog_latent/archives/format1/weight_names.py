@@ -8,6 +8,10 @@ from torch import Tensor, nn
 _RENAMED = {
     r"^encoder\.lstm\.": "encoder.sentence_encoder.",
     r"\.softmax\.narrow\.": ".softmax.projections.",
+    r"(?<=\d)\.project\.": ".qkv_proj.",
+    r"(?<=\d)\.merge\.": ".out_proj.",
+    r"(?<=\d)\.widen\.": ".up_proj.",
+    r"(?<=\d)\.narrow\.": ".down_proj.",
     r"^context_encoder\.": "conditions.0.",
 }
 

@@ -1,4 +1,4 @@
-"""Stage 1 on a pretrained language model, whose decoder also reads the earlier turns."""
+"""Stage 1 on GPT-2 with the corpus's own words, whose decoder also reads the earlier turns."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from torch import Tensor
 
+from dialog_latent.archives.format1.weight_names import rename_weights
 from dialog_latent.dataset_readers.fields import PASSAGE_TOKENS, Example, Passage, Utterance
 from dialog_latent.decoding.search import Decoded, SearchOptions, search
 from dialog_latent.errors import UserError
@@ -53,6 +54,7 @@ class PretrainedVae(Vae):
         dim = self.decoder.transformer.dim
         self.encoder = encoder.construct(input_dim=dim, latent_dim=self.latent_dim)
         self._source = pretrained_file
+        self.register_load_state_dict_pre_hook(rename_weights)
 
     def start_training_run(self, fields: Sequence[Passage]) -> None:
         super().start_training_run(fields)

@@ -9,16 +9,17 @@ from allennlp.common import FromParams
 from torch import Tensor, nn
 
 from dialog_latent.errors import UserError
+from dialog_latent.kernels.attention import Attention
 from dialog_latent.kernels.linear import round_up
 from dialog_latent.modules.decoders.softmax import Softmax
-from dialog_latent.modules.decoders.transformer import Attend, Transformer, causal
+from dialog_latent.modules.decoders.transformer import Transformer
 
 
 class Turns(NamedTuple):
     """Passages of consecutive turns, end to end."""
 
     sentences: Sequence[np.ndarray]
-    """Each ends with `BOUNDARY`."""
+    """Each has its end marker."""
     own: Sequence[bool]
     """Whether each is by the speaker of the passage's reply."""
     counts: Sequence[int]
@@ -70,12 +71,13 @@ class DialogDecoder(nn.Module, FromParams):
         targets = torch.as_tensor(np.concatenate(turns.sentences), device=codes.device)
         return self.softmax(self.states(codes, turns), targets)
 
-    def states(self, codes: Tensor, turns: Turns, attend: Attend | None = None) -> Tensor:
+    def states(self, codes: Tensor, turns: Turns, attention: Attention | None = None) -> Tensor:
         """The hidden state from which each token is predicted."""
         lengths = turns.lengths
         tokens, positions, numbers = lay_out(turns.sentences, lengths, codes.device)
         conditions = self.condition(codes, turns.own).index_select(0, numbers)
-        states = self.transformer(tokens, positions, conditions, attend or causal(lengths))
+        attention = attention or Attention.causal(lengths, codes.device)
+        states = self.transformer(tokens, positions, conditions, attention)
         return states[: sum(lengths)]
 
     @staticmethod

@@ -12,18 +12,18 @@ import numpy as np
 import torch
 
 from dialog_latent.errors import UserError
-from dialog_latent.kernels.packing import BOUNDARY, UNKNOWN
 from dialog_latent.modules.decoders.dialog_decoder import DialogDecoder, Turns
 from dialog_latent.modules.decoders.transformer import Transformer
 from dialog_latent.scoring.pretrained import CausalLanguageModel, Unavailable
+from dialog_latent.text.tokenization import Words
 
 _PARTS = {
     "attention_norm": "ln_1",
-    "project": "attn.c_attn",
-    "merge": "attn.c_proj",
+    "qkv_proj": "attn.c_attn",
+    "out_proj": "attn.c_proj",
     "feedforward_norm": "ln_2",
-    "widen": "mlp.c_fc",
-    "narrow": "mlp.c_proj",
+    "up_proj": "mlp.c_fc",
+    "down_proj": "mlp.c_proj",
 }
 
 
@@ -49,7 +49,7 @@ def load_gpt2(decoder: DialogDecoder, name: str, spellings: Sequence[Counter[str
     # A word is read as the mean of its pieces, and predicted by the first.
     pieces, head = theirs.wte.weight, decoder.softmax.head
     ours.words.zero_(), head.weight.zero_(), head.bias.zero_()
-    special = {BOUNDARY: Counter(["\n"]), UNKNOWN: Counter(["something"])}
+    special = {Words.end: Counter(["\n"]), Words.unknown: Counter(["something"])}
     for word, written in enumerate(spellings):
         written = special.get(word, written)
         for spelling, count in written.items():

@@ -1,42 +1,12 @@
-"""GPT-2's layers, over sequences joined end to end.
-
-They are written here, and not taken from `transformers`, so that they need no padding, multiply in
-bfloat16 and int8, and can share one context's keys among its replies.
-"""
-
-from collections.abc import Callable, Sequence
-from functools import partial
+"""GPT-2's layers over whole words, with a condition for each token."""
 
 import torch
 from torch import Tensor, nn
 
 from dialog_latent import hardware
+from dialog_latent.kernels.attention import Attention
 from dialog_latent.kernels.linear import Linear
 from dialog_latent.modules.frozen import HasFrozenParts
-
-Attend = Callable[[int, Tensor], Tensor]
-"""From a layer's number and each token's query, key and value, shaped (3, heads, tokens, size), to
-what each token reads, shaped (heads, tokens, size)."""
-
-
-def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
-    scores = torch.baddbmm(mask, queries, keys.transpose(1, 2), alpha=keys.size(2) ** -0.5)
-    return scores.softmax(2) @ values
-
-
-def causal(lengths: Sequence[int]) -> Attend:
-    """Each token reads its own sequence, up to itself. Tokens past the last one read nothing."""
-
-    def attend(layer: int, projected: Tensor) -> Tensor:
-        mask = projected.new_full((max(lengths), max(lengths)), -torch.inf).triu_(1)
-        *sequences, padding = projected.split([*lengths, projected.size(2) - sum(lengths)], 2)
-        read = [
-            attention(*sequence.unbind(), mask[:length, :length])  # type: ignore[call-arg]
-            for sequence, length in zip(sequences, lengths, strict=True)
-        ]
-        return torch.cat([*read, torch.zeros_like(padding[0])], 1)
-
-    return attend
 
 
 class Layer(nn.Module):
@@ -44,16 +14,19 @@ class Layer(nn.Module):
         super().__init__()
         self._heads = heads
         self.attention_norm, self.feedforward_norm = nn.LayerNorm(dim), nn.LayerNorm(dim)
-        self.project, self.merge = Linear(dim, 3 * dim), Linear(dim, dim)
-        self.widen, self.narrow = Linear(dim, 4 * dim), Linear(4 * dim, dim)
+        self.qkv_proj, self.out_proj = Linear(dim, 3 * dim), Linear(dim, dim)
+        self.up_proj, self.down_proj = Linear(dim, 4 * dim), Linear(4 * dim, dim)
 
-    def forward(self, states: Tensor, attend: Callable[[Tensor], Tensor]) -> Tensor:
+    def forward(self, states: Tensor, attention: Attention) -> Tensor:
+        """Rows past the attention's tokens are padding, and read nothing."""
         dtype = hardware.training_dtype(states.device) if self.training else torch.float32
-        projected = self.project(self.attention_norm(states).to(dtype)).float()
-        read = attend(projected.view(len(states), 3, self._heads, -1).permute(1, 2, 0, 3))
-        states = states + self.merge(read.transpose(0, 1).reshape_as(states).to(dtype))
-        widened = self.widen(self.feedforward_norm(states).to(dtype))
-        return states + self.narrow(nn.functional.gelu(widened))
+        tokens = len(attention.positions)
+        projected = self.qkv_proj(self.attention_norm(states).to(dtype))[:tokens].float()
+        read = attention(*projected.view(tokens, 3, self._heads, -1).unbind(1)).flatten(1)
+        read = nn.functional.pad(read, (0, 0, 0, len(states) - tokens))
+        states = states + self.out_proj(read.to(dtype))
+        hidden = self.up_proj(self.feedforward_norm(states).to(dtype))
+        return states + self.down_proj(nn.functional.gelu(hidden))
 
 
 class Transformer(HasFrozenParts):
@@ -87,18 +60,17 @@ class Transformer(HasFrozenParts):
         self.lower.requires_grad_(False).eval()
 
     @torch.no_grad()
-    def read(self, tokens: Tensor, positions: Tensor, attend: Attend) -> Tensor:
+    def read(self, tokens: Tensor, positions: Tensor, attention: Attention) -> Tensor:
         """Each token's state after the frozen layers."""
         states = self.words[tokens] + self.positions[positions]
-        for number, layer in enumerate(self.lower):
-            states = layer(states, partial(attend, number))
+        for layer in self.lower:
+            states = layer(states, attention)
         return states
 
     def forward(
-        self, tokens: Tensor, positions: Tensor, conditions: Tensor, attend: Attend
+        self, tokens: Tensor, positions: Tensor, conditions: Tensor, attention: Attention
     ) -> Tensor:
-        states = self.read(tokens, positions, attend)
-        for number, layer in enumerate(self.upper):
-            states = states + self.conditions[number](conditions)
-            states = layer(states, partial(attend, len(self.lower) + number))
+        states = self.read(tokens, positions, attention)
+        for layer, condition in zip(self.upper, self.conditions, strict=True):
+            states = layer(states + condition(conditions), attention)
         return self.norm(states)

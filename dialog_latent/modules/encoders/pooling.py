@@ -7,9 +7,10 @@ import torch
 from allennlp.common import FromParams
 from torch import nn
 
+from dialog_latent.kernels.attention import Attention
 from dialog_latent.kernels.linear import Linear
 from dialog_latent.modules.decoders.dialog_decoder import lay_out
-from dialog_latent.modules.decoders.transformer import Transformer, causal
+from dialog_latent.modules.decoders.transformer import Transformer
 from dialog_latent.modules.latents.gaussian import Gaussian
 
 
@@ -24,7 +25,7 @@ class PoolingEncoder(nn.Module, FromParams):
     def forward(self, transformer: Transformer, sentences: Sequence[np.ndarray]) -> Gaussian:
         lengths = [len(sentence) for sentence in sentences]
         tokens, positions, numbers = lay_out(sentences, lengths, transformer.words.device)
-        states = transformer.read(tokens, positions, causal(lengths))
+        states = transformer.read(tokens, positions, Attention.causal(lengths, tokens.device))
         # Position 0 holds the start marker, or padding.
         features = self.features(nn.functional.layer_norm(states, states.shape[1:])).relu()
         features = features * (positions > 0)[:, None]
