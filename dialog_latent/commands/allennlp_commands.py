@@ -23,6 +23,7 @@ def run(argv: list[str]) -> None:
     from dialog_latent.archives.opening import unpacked
     from dialog_latent.hardware import resolve_cuda_device
     from dialog_latent.training.configs import explaining_mistakes, overridden, read_overrides
+    from dialog_latent.training.evaluator import with_private_ngrams
 
     sys.argv = ["dialog-latent", *argv]
     _, args = parse_args("dialog-latent")
@@ -33,9 +34,13 @@ def run(argv: list[str]) -> None:
     commands = {"train": _train, "find-lr": _find_lr, "predict": _predict, "diff": _diff}
     with ExitStack() as stack, explaining_mistakes():
         if hasattr(args, "archive_file"):
-            args.archive_file = str(stack.enter_context(unpacked(args.archive_file)))
-            config = read_json(Path(args.archive_file, "config.json"))
-            args.overrides = json.dumps(overridden(config, overrides)) if overrides else ""
+            archive = Path(args.archive_file)
+            folder = stack.enter_context(unpacked(archive))
+            config = overridden(read_json(folder / "config.json"), overrides)
+            if argv[0] == "evaluate":
+                archive = archive / "model.tar.gz" if archive.is_dir() else archive
+                config = with_private_ngrams(config, archive)
+            args.archive_file, args.overrides = str(folder), json.dumps(config)
         commands.get(argv[0], args.func)(args)
 
 

@@ -73,8 +73,9 @@ def run(args: argparse.Namespace) -> None:
         if args.data:
             raise UserError("--configs and --epochs take one value or two")
         args.data = args.trailing_data
+    given = vars(args) | dataclasses.asdict(corpus_arguments.read_options(args))
     names = [field.name for field in dataclasses.fields(FitOptions)]
-    folder = fit_folder(FitOptions(**{name: getattr(args, name) for name in names}))
+    folder = fit_folder(FitOptions(**{name: given[name] for name in names}))
     _show_metrics(folder)
     with (folder / "replies.jsonl").open(encoding="utf-8") as file:
         lines = [json.loads(line) for line in itertools.islice(file, 0, 50, 10)]

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,12 +34,13 @@ def make_plan(options: FitOptions, data: Data | None = None) -> "Plan":
     return Plan(options, data)
 
 
-def carry_out(plan: "Plan") -> Path:
+def carry_out(plan: "Plan", metric_names: Sequence[str] | None = None) -> Path:
+    """`metric_names` limit the test metrics of a model that replies, and leave its archive be."""
     with _holding(plan):
         if (plan.folder / "model.tar.gz").exists():
             print(f"{plan.folder} is already finished, and stays as it is.")
         else:
-            _evaluate(plan, _train(plan))
+            _evaluate(plan, _train(plan), metric_names)
     return plan.folder
 
 
@@ -77,18 +78,17 @@ def _train(plan: "Plan") -> Path:
     return trained
 
 
-def _evaluate(plan: "Plan", trained: Path) -> None:
-    from dialog_latent.archives.assets import Assets
+def _evaluate(plan: "Plan", trained: Path, metric_names: Sequence[str] | None) -> None:
     from dialog_latent.archives.opening import open_archive
     from dialog_latent.training import pipeline
+    from dialog_latent.training.evaluator import with_private_ngrams
 
     print("Evaluating on the test split.", flush=True)
     folder, config = plan.folder, read_json(trained.with_name("config.json"))
     # An archive cannot be trusted to name files or models for metrics, but the config can.
-    metrics = config["model"].get("metrics") or {}
-    ngrams = Assets(trained.parent).private_folder / "ngrams.npz"
-    if config["dataset_reader"].get("unit", "pairs") == "pairs" and ngrams.exists():
-        metrics = metrics if "cleaning" in metrics else {"language_model": str(ngrams)} | metrics
+    metrics = with_private_ngrams(config, trained)["model"].get("metrics") or {}
+    if metric_names is not None:
+        metrics = metrics | {"names": list(metric_names)}
     archive = open_archive(trained, plan.cuda_device, {"model.metrics": metrics} if metrics else {})
     test_data = f"{plan.data.variables['DIALOG_DATA']}#test"
     write_json(

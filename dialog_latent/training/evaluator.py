@@ -1,6 +1,7 @@
 """`allennlp evaluate`: one line of predictions for each item, and the metrics on the screen."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from allennlp.common.util import dump_metrics
@@ -8,7 +9,9 @@ from allennlp.data import DataLoader
 from allennlp.evaluation import Evaluator, Serializer, SimpleEvaluator
 from allennlp.models import Model
 
+from dialog_latent.archives.assets import Assets
 from dialog_latent.models.reply_model import ReplyModel
+from dialog_latent.training.configs import Config, model_class, overridden
 
 
 @Serializer.register("lines")
@@ -48,3 +51,20 @@ def signed(metrics: dict[str, Any], model: Model) -> dict[str, Any]:
         return metrics
     signature = model.reply_metrics.signature(model.settings)
     return {**metrics, "signature": signature, "missing": model.reply_metrics.missing}
+
+
+def with_private_ngrams(config: Config, archive: Path) -> Config:
+    """Keeps `ppl` for a model of a user's own corpus, while its archive is in its run folder."""
+    metrics = config["model"].get("metrics") or {}
+    is_chosen = "language_model" in metrics or "cleaning" in metrics
+    if (
+        is_chosen
+        or archive.name != "model.tar.gz"
+        or not issubclass(model_class(config), ReplyModel)
+    ):
+        return config
+    for stage in ("", "stage2", "stage1"):
+        ngrams = Assets(archive.parent / stage).private_folder / "ngrams.npz"
+        if ngrams.exists():
+            return overridden(config, {"model.metrics": metrics | {"language_model": str(ngrams)}})
+    return config

@@ -1,6 +1,5 @@
 """The config with which a run carries on."""
 
-import logging
 from collections.abc import Collection
 from pathlib import Path
 
@@ -8,8 +7,6 @@ from dialog_latent.errors import UserError
 from dialog_latent.files import read_json
 from dialog_latent.settings import config_folder, find_config
 from dialog_latent.training.configs import Config, flattened, is_stage_two, overridden
-
-logger = logging.getLogger(__name__)
 
 _DEVICE = "trainer.cuda_device"
 _LOCATIONS = (
@@ -51,7 +48,6 @@ def resumed(config: Config, folder: Path, chosen: Collection[str] | None = None)
         keys &= (old.keys() & new.keys()) - _CHANGED_SINCE_FORMAT_1
         if chosen is not None:
             keys = {key for key in keys if any(f"{key}.".startswith(f"{c}.") for c in chosen)}
-        logger.info("An earlier version started %s, so it keeps its own config.json.", folder)
     if changed := sorted(key for key in keys if old.get(key) != new.get(key)):
         first, more = changed[0], f" (and {len(changed) - 1} more)" * (len(changed) > 1)
         raise UserError(

@@ -8,6 +8,7 @@ import torch
 
 import dialog_latent
 from dialog_latent import UserError
+from dialog_latent.commands.main import main
 from dialog_latent.files import read_json
 from dialog_latent.fitting.options import FitOptions
 from dialog_latent.fitting.run import fit_folder, make_plan
@@ -36,7 +37,11 @@ def test_the_function_returns_a_model_and_leaves_the_callers_logging(few_dialogs
     model = dialog_latent.fit(few_dialogs, tmp_path, epochs=1, minutes=50, overrides=QUICK)
     assert len(model.reply("Hello.", num_responses=2)) == 2
     assert (logging.getLogger().handlers, logging.getLogger().level, sys.excepthook) == before
-    assert "ppl" in read_json(tmp_path / "test_metrics.json")
+    again = tmp_path / "again.json"
+    assert (
+        main(["evaluate", str(tmp_path), f"{few_dialogs}#test", "--output-file", str(again)]) == 0
+    )
+    assert read_json(again)["ppl"] == read_json(tmp_path / "test_metrics.json")["ppl"]
 
     first, second = (read_json(tmp_path / f"stage{n}/config.json")["trainer"] for n in (1, 2))
     spent = read_json(tmp_path / "stage1/metrics.json")["seconds_spent"] / 60
@@ -105,7 +110,7 @@ def test_a_bad_request_is_refused_before_anything_is_written(plan, tmp_path, opt
 
 
 @pytest.mark.parametrize(
-    "name", ["cgan", "paper_vae_am_multi_turn", "baselines_dialogwae", "baselines_retrieval"]
+    "name", ["cgan", "pretrained_cgan", "baselines_dialogwae", "baselines_retrieval"]
 )
 def test_a_finished_model_carries_on_with_new_words(fit, few_dialogs, tmp_path, name):
     archive = few_dialogs.parent / "archives" / f"{name}.tar.gz"
