@@ -2,7 +2,8 @@
 
     python benchmarks/interfaces.py DATA --runs runs/dailydialog
 
-It needs the runs of `results.py`. `--scaling` instead trains on DailyDialog and on ten times it.
+It needs the paper/vae_am folder that docs/speed.md names. `--scaling` instead trains on DailyDialog
+and on ten times it.
 """
 
 import argparse

@@ -3,9 +3,9 @@
     python benchmarks/speed.py DATA --rows adaptive
     python benchmarks/speed.py DATA --runs runs/dailydialog
 
-The `adaptive` and `full` rows, of a VAE epoch, need only the data. The others need the
-paper/vae_am, cgan and pretrained/cgan runs of `results.py`, because the time we take to decode
-depends on how long the replies are. DIALOG_PRECISION=float32 times the float32 path.
+The `adaptive` and `full` rows, of a VAE epoch, need only the data. The others need the folders of
+`fit` that docs/speed.md names, because the time we take to decode depends on how long the replies
+are. DIALOG_PRECISION=float32 times the float32 path.
 """
 
 import argparse
@@ -80,7 +80,7 @@ def gan_epoch(data: str, vae: Path) -> tuple[float, Epoch]:
 
 def gan_rows(args: argparse.Namespace) -> Iterator[Row]:
     baseline = run_apart(plain_jobs.gan_epoch, args.data, args.stride)
-    ours = run_apart(gan_epoch, args.data, args.runs / "paper/vae/model.tar.gz")
+    ours = run_apart(gan_epoch, args.data, args.runs / "paper/vae_am/stage1/model.tar.gz")
     whole = ours.seconds + ours.output.closing
     yield "GAN epoch, after the first", baseline, ours, ours.output.whole_run - 2 * whole
     work = "the same, with validation and checkpoint on our side only"
@@ -95,7 +95,7 @@ def reply_rows(args: argparse.Namespace) -> Iterator[Row]:
     yield f"10 replies each for {len(queries):,} contexts", baseline, ours, ours.output
 
     baseline = run_apart(plain_jobs.one_context, args.data, queries[::80])
-    for name in ("paper/vae_am", "cgan", "pretrained/cgan"):
+    for name in ("paper/vae_am", "cgan"):
         ours = run_apart(one_context, args.runs / name, queries[::80])
         yield f"10 replies for one context, {name}", baseline, ours, ours.output
 
