@@ -108,6 +108,3 @@ def _diagnosis(device: int, error: str) -> str:
         )
     cause = error.partition("\n")[0]
     return f"GPU {device} cannot be used ({cause}). Check nvidia-smi, or choose another device"
-
-
-default_cuda_device = resolve_cuda_device
