@@ -22,6 +22,10 @@ def chat(*messages):
         ("session_id,message,response\n1,Soup?,Gladly.\n1,Bread?,None.\n", FOUR),
         ("chat,user_id,query,reply\n1,u7,Soup?,Gladly.\n1,u7,Bread?,None.\n", FOUR),
         ("chat,query,reply\n1,Soup?,Gladly.\n1,Gladly.,Bread?\n1,Bread?,None.\n", FOUR),
+        (
+            "chat,query,reply\n1,Hi.,Hello.\n1,Hello.,Soup?\n1,Yes.,Here.\n",
+            ["A: Hi. / B: Hello. / A: Hello. / B: Soup? / A: Yes. / B: Here."],
+        ),
         ("id,source,message,response\n1,app,Soup?,Gladly.\n", TWO),
         ("source,target\nSoup?,Gladly.\n", TWO),
         ("id,ticket,body\n1,a,Soup?\n2,a,Gladly.\n", TWO),

@@ -89,8 +89,9 @@ def test_the_keys_of_a_json_dialog_reach_its_pairs(read):
     )
 
 
-def test_the_keys_of_a_single_example(read):
-    record = {"context": ["a", "b"], "reply": "c", "speaker": "Di", "persona": ["I row."]}
+@pytest.mark.parametrize("reply", [{"reply": "c"}, {"references": ["c", "d"]}])
+def test_the_keys_of_a_single_example(read, reply):
+    record = {"context": ["a", "b"], **reply, "speaker": "Di", "persona": ["I row."]}
     (pair,) = pairs(read("a.jsonl", [record | {"labels": {"act": "inform"}}]))
     assert pair.conditions == Conditions("Di", "B", ("I row.",), labels=(("act", "inform"),))
 

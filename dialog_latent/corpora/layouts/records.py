@@ -1,12 +1,12 @@
 """Dialogs from records: the rows of a table or Parquet file, or JSON objects."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
-from dialog_latent.corpora.layouts import dailydialog, empathetic, fields, separated, switchboard
+from dialog_latent.corpora.layouts import dailydialog, empathetic, fields, switchboard
 from dialog_latent.corpora.layouts.background import read_background, read_labels
 from dialog_latent.corpora.layouts.cells import Record, is_prose, parse_nested, read_name
 from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.exchanges import drop_repeated_queries, read_exchange
 from dialog_latent.corpora.layouts.messages import (
     Conversation,
     Message,
@@ -78,6 +78,7 @@ class _Reader:
         ungrouped = _WHOLE_FILE in self.groups
         account_for_columns(conversations, ungrouped, out)
         put_in_order(conversations, out)
+        drop_repeated_queries(conversations)
         drop_non_speakers(conversations, out)
         if len(conversations) == 1 and (ungrouped or not self.groups):
             conversations = cut_at_silences(conversations[0], out)
@@ -95,7 +96,7 @@ class _Reader:
                     message.speaker = message.speaker or read_name(speaker) or None
             else:
                 self.out.counts[f"{column!r} not used, for want of one name a turn"] += 1
-        references = self._references(where, record, schema)
+        references = self.turns.references(record, schema, where)
         query, reply = (
             self.turns.text(record, columns.get(f, ()), where) for f in ("query", "reply")
         )
@@ -103,6 +104,8 @@ class _Reader:
             if query and query not in said:
                 messages.append(Message(query, other_speaker(messages)))
             references.insert(0, Message(reply))
+        for reference in references:
+            reference.speaker = reference.speaker or other_speaker(messages)
         conversation = Conversation(where, messages, references)
         conversation.labels = read_labels(record, columns)
         conversation.rest = {column: record[column] for column in schema.rest} or None
@@ -112,47 +115,15 @@ class _Reader:
         columns = schema.columns
         query, reply = columns["query"], columns.get("reply") or columns["references"]
         shape = f"{_titles(query)} answered by {_titles(reply)}"
-        history = [
-            m for c in columns.get("history", ()) for m in self.turns.history(record[c], where)
-        ]
-        asked, answered = self._sides(where, record, schema, history)
-        references = self._references(where, record, schema)
-        if (
-            "conversation" in columns
-            and len(asked) == 1
-            and not references
-            and "history" not in columns
-        ):
-            self.shapes[f"{shape}, grouped by {_titles(columns['conversation'])}"] = None
-            self._extend(where, record, schema, asked + answered)
-            return
-        self.shapes[shape + "".join(f", after {c!r}" for c in columns.get("history", ()))] = None
-        if len(answered) > 1:  # A completion of several turns.
-            context = [replace(message, learn=False) for message in history + asked]
-            conversation = Conversation(where, context + answered)
-        elif history and not references:
-            conversation = Conversation(where, history + asked + answered)
+        exchange = read_exchange(record, schema, where, self.turns)
+        is_single = exchange.is_pair and len(exchange.messages) == len(exchange.references) == 1
+        if "conversation" in columns and is_single and "history" not in columns:
+            shape += f", grouped by {_titles(columns['conversation'])}"
+            self._extend(where, record, schema, exchange.messages + exchange.references)
         else:
-            conversation = Conversation(where, history + asked, answered + references, is_pair=True)
-        self._keep(conversation, record, schema)
-
-    def _sides(
-        self, where: str, record: Record, schema: Schema, history: list[Message]
-    ) -> tuple[list[Message], list[Message]]:
-        """The query and the reply, either of which may be a list of turns."""
-        query, reply = schema.columns["query"][0], schema.columns.get("reply", ("",))[0]
-        lists = {c: v for c in (query, reply) if (v := _as_turns(record.get(c))) is not None}
-        first, second = self.turns.exchange(record | dict.fromkeys(lists), schema, where)
-        first.speaker = first.speaker or other_speaker(history)
-        asked = self.turns.history(lists[query], where) if query in lists else [first]
-        if reply in lists:
-            return asked, self.turns.turns(lists[reply], where)
-        second.speaker = second.speaker or other_speaker(history + asked)
-        return asked, [second] if reply else []
-
-    def _references(self, where: str, record: Record, schema: Schema) -> list[Message]:
-        columns = schema.columns.get("references", ())
-        return [m for column in columns for m in self.turns.turns(record[column] or [], where)]
+            shape += f", after {_titles(columns['history'])}" if "history" in columns else ""
+            self._keep(exchange, record, schema)
+        self.shapes[shape] = None
 
     def _utterance(self, where: str, record: Record, schema: Schema) -> None:
         if self.id_is_the_rows and schema.columns.get("conversation") == ("id",):
@@ -178,20 +149,12 @@ class _Reader:
             self.groups[key] = Conversation(where, [])
             self.conversations.append(self.groups[key])
         conversation = self.groups[key]
-        if (
-            len(new) == 2
-            and conversation.messages
-            and conversation.messages[-1].text == new[0].text
-        ):
-            new = new[1:]  # Each reply is the next row's query.
         conversation.messages += new
         speaker = last_speaker(conversation.messages)
         read_background(record, schema.columns, speaker, conversation, where, self.out)
 
     def _keep(self, conversation: Conversation, record: Record, schema: Schema) -> None:
         """A record's `persona` is that of whoever gives its last reply."""
-        for reference in conversation.references:
-            reference.speaker = reference.speaker or other_speaker(conversation.messages)
         speaker = last_speaker(conversation.messages + conversation.references[:1])
         read_background(record, schema.columns, speaker, conversation, conversation.where, self.out)
         self.conversations.append(conversation)
@@ -200,15 +163,6 @@ class _Reader:
         held = ", ".join(record) or "nothing"
         cause = f"expected {fields.EXPECTED}; found only {held:.80}; {fields.HOW_TO_NAME}"
         return self.out.error(where, cause)
-
-
-def _as_turns(value: object) -> object:
-    """A list, or a cell that spells a list of turns or parts them with a token. Or else None."""
-    if isinstance(value, str) and any(token in value for token in separated.NEVER_TEXT):
-        return value
-    if isinstance(value, str) and value.startswith(("[{", '["', "['")):
-        value = parse_nested(value)
-    return value if isinstance(value, list) else None
 
 
 def _titles(columns: tuple[str, ...]) -> str:

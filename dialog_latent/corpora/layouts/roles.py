@@ -37,6 +37,6 @@ def _system_speaks(roles: list[list[str]]) -> bool:
             others = set(names) - _NEVER_SPEAK - {"system"}
             if len(others) > 1 or "" in others:
                 votes -= 1
-            elif others and "system" in names[names.index(*others) :]:
+            elif others and "system" in names[names.index(others.pop()) :]:
                 votes += 1
     return votes > 0

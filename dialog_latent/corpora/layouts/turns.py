@@ -59,6 +59,10 @@ class TurnReader:
             return [Message(read_text(i[1], where, self.out), read_name(i[0])) for i in items]
         return self.turns([turn for item in items for turn in item], where)
 
+    def references(self, record: Record, schema: Schema, where: str) -> list[Message]:
+        columns = schema.columns.get("references", ())
+        return [message for c in columns for message in self.turns(record[c] or [], where)]
+
     def utterance(self, record: Record, schema: Schema, where: str) -> Message:
         text = self.text(record, schema.columns["text"], where)
         if "timestamp_ms" in record and "sender_name" in record:
