@@ -1,0 +1,101 @@
+"""True replies from a corpus, each beside false ones that a judge should rank below it."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from dialog_latent.corpora.dialog import Dialog, utterances
+from dialog_latent.errors import UserError
+from dialog_latent.scoring.coherence.spelling import standardize
+
+POOL_SIZE = 20_000
+GENERIC_REPLIES = 20
+
+
+class Contrast(NamedTuple):
+    context: tuple[str, ...]
+    fitting: list[str]
+    unfitting: list[tuple[str, str]]
+    """The kind of each false reply, and its text."""
+
+
+class _Moment(NamedTuple):
+    dialog: int
+    context: tuple[str, ...]
+    reply: str
+    next_turn: str | None
+    """What the query's speaker went on to say."""
+
+
+def contrasts(dialogs: Sequence[Dialog], count: int, seed: int) -> list[Contrast]:
+    """Up to `count` contexts, each with one false reply of every kind that it allows."""
+    rng = random.Random(seed)
+    places = list(_places(dialogs))
+    rng.shuffle(places)
+    pool = [_moment(dialogs, *place) for place in places[: max(count, POOL_SIZE)]]
+    if len({moment.dialog for moment in pool}) < 2:
+        raise UserError("false replies come from other dialogs, so at least two are needed")
+    chosen = pool[:count]
+    neighbours = _Neighbours(pool)
+    commonest = Counter(utterances(dialogs)).most_common(GENERIC_REPLIES)
+    generic = [standardize(text) for text, uses in commonest if uses > 1]
+
+    result = []
+    for index, moment in enumerate(chosen):
+        query = moment.context[-1]
+        other = chosen[index - 1]
+        false = {
+            "random": other.reply if other.dialog != moment.dialog else None,
+            "shared words": neighbours.nearest(" ".join(moment.context[-3:]), moment.dialog),
+            "restated query": query if index % 2 else neighbours.nearest(query, moment.dialog),
+            "wrong role": moment.next_turn,
+            "generic": rng.choice(generic) if generic else None,
+            "shuffled words": _shuffled(moment.reply, rng),
+        }
+        unfitting = [(kind, text) for kind, text in false.items() if text and text != moment.reply]
+        result.append(Contrast(moment.context, [moment.reply], unfitting))
+    return result
+
+
+def _places(dialogs: Sequence[Dialog]) -> Iterator[tuple[int, int]]:
+    for number, (turns, references) in enumerate(dialogs):
+        for position in [len(turns)] if references else range(1, len(turns)):
+            yield number, position
+
+
+def _moment(dialogs: Sequence[Dialog], number: int, position: int) -> _Moment:
+    turns = dialogs[number].turns + dialogs[number].references[:1]
+    query, reply, *later = turns[position - 1 : position + 2]
+    answered = later and later[0].speaker == query.speaker != reply.speaker
+    return _Moment(
+        number,
+        tuple(standardize(turn.text) for turn in turns[max(0, position - 3) : position]),
+        standardize(reply.text),
+        standardize(later[0].text) if answered else None,
+    )
+
+
+def _shuffled(text: str, rng: random.Random) -> str:
+    """The same words in another order, with the last mark left at the end."""
+    words = text[:-1].split()
+    rng.shuffle(words)
+    return standardize(" ".join(words) + text[-1:])
+
+
+class _Neighbours:
+    """Finds the reply, in another dialog, that shares most with a text."""
+
+    def __init__(self, pool: Sequence[_Moment]) -> None:
+        self.replies = [moment.reply for moment in pool]
+        self.dialogs = np.array([moment.dialog for moment in pool])
+        # Character n-grams work for languages that do not space their words.
+        self.vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4))
+        self.vectors = self.vectorizer.fit_transform(self.replies).T.tocsr()
+
+    def nearest(self, text: str, dialog: int) -> str:
+        similarity = (self.vectorizer.transform([text]) @ self.vectors).toarray()[0]
+        return self.replies[np.where(self.dialogs == dialog, -1, similarity).argmax()]
