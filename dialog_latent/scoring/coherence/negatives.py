@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from dialog_latent.corpora.dialog import Dialog, utterances
-from dialog_latent.errors import UserError
-from dialog_latent.scoring.coherence.spelling import standardize
+from dialog_latent.corpora.dialog import Dialog
+from dialog_latent.scoring.coherence.spelling import standardize, words
 
 POOL_SIZE = 20_000
 GENERIC_REPLIES = 20
@@ -37,12 +36,12 @@ def contrasts(dialogs: Sequence[Dialog], count: int, seed: int) -> list[Contrast
     places = list(_places(dialogs))
     rng.shuffle(places)
     pool = [_moment(dialogs, *place) for place in places[: max(count, POOL_SIZE)]]
-    if len({moment.dialog for moment in pool}) < 2:
-        raise UserError("false replies come from other dialogs, so at least two are needed")
+    if not pool:
+        return []
     chosen = pool[:count]
     neighbours = _Neighbours(pool)
-    commonest = Counter(utterances(dialogs)).most_common(GENERIC_REPLIES)
-    generic = [standardize(text) for text, uses in commonest if uses > 1]
+    commonest = Counter(moment.reply for moment in pool).most_common(GENERIC_REPLIES)
+    generic = [text for text, uses in commonest if uses > 1]
 
     result = []
     for index, moment in enumerate(chosen):
@@ -62,9 +61,10 @@ def contrasts(dialogs: Sequence[Dialog], count: int, seed: int) -> list[Contrast
 
 
 def _places(dialogs: Sequence[Dialog]) -> Iterator[tuple[int, int]]:
-    for number, (turns, references) in enumerate(dialogs):
-        for position in [len(turns)] if references else range(1, len(turns)):
-            yield number, position
+    for number, dialog in enumerate(dialogs):
+        turns = dialog.turns + dialog.references[:1]
+        first = len(dialog.turns) if dialog.references else 1
+        yield from ((number, i) for i in range(first, len(turns)) if turns[i].learn)
 
 
 def _moment(dialogs: Sequence[Dialog], number: int, position: int) -> _Moment:
@@ -80,10 +80,10 @@ def _moment(dialogs: Sequence[Dialog], number: int, position: int) -> _Moment:
 
 
 def _shuffled(text: str, rng: random.Random) -> str:
-    """The same words in another order, with the last mark left at the end."""
-    words = text[:-1].split()
-    rng.shuffle(words)
-    return standardize(" ".join(words) + text[-1:])
+    """The same words in another order, before the same last mark. Else the text itself."""
+    order = words(text)
+    rng.shuffle(order)
+    return standardize(" ".join(order) + text[-1:]) if order != words(text) else text
 
 
 class _Neighbours:
@@ -96,6 +96,7 @@ class _Neighbours:
         self.vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(4, 4))
         self.vectors = self.vectorizer.fit_transform(self.replies).T.tocsr()
 
-    def nearest(self, text: str, dialog: int) -> str:
+    def nearest(self, text: str, dialog: int) -> str | None:
         similarity = (self.vectorizer.transform([text]) @ self.vectors).toarray()[0]
-        return self.replies[np.where(self.dialogs == dialog, -1, similarity).argmax()]
+        similarity[self.dialogs == dialog] = 0
+        return self.replies[similarity.argmax()] if similarity.any() else None

@@ -2,21 +2,19 @@
 
 import re
 
-_APOSTROPHES = str.maketrans("’‘", "''")
-_REWRITES = [
-    (re.compile(r" ?' ?(s|m|t|d|re|ve|ll)\b"), r"'\1"),
-    (re.compile(r" (n't|[.,!?;:%)])"), r"\1"),
-    (re.compile(r"([($]) "), r"\1"),
-    (re.compile(r"(?<=[a-z]{2})([.!?,])(?=[a-z])"), r"\1 "),
-]
+from dialog_latent.text import readable
+
 _CAPITALS = re.compile(r"(?:^|(?<=[.!?] ))\w|\bi\b")
 
 
 def standardize(text: str) -> str:
     """`i do n't KNOW , tom` becomes `I don't know, tom.`"""
-    text = " ".join(text.lower().translate(_APOSTROPHES).split())
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
+    text = readable.join(readable.split(text.lower())).replace(" n't", "n't")
     if text[-1:].isalnum():
         text += "."
     return _CAPITALS.sub(lambda match: match[0].upper(), text)
+
+
+def words(text: str) -> list[str]:
+    """In lower case and without punctuation. In unspaced scripts, each character is a word."""
+    return [token for token in readable.split(text.lower()) if token[0].isalnum()]
