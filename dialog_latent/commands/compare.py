@@ -17,7 +17,7 @@ from dialog_latent.reporting.comparison import Report
 from dialog_latent.reporting.run import Evaluator
 
 _AS_IN_FIT = (
-    *("data", "serialization_dir", "corpus", "columns", "encoding", "reply_as"),
+    *("data", "serialization_dir", "corpus", "encoding", "reply_as"),
     *("size", "base", "minutes", "overrides", "cuda_device"),
 )
 
@@ -62,7 +62,8 @@ def run(args: argparse.Namespace) -> None:
     if args.records and args.records.is_file():
         raise UserError(f"{args.records} is a file, and --records names a folder")
     systems = recipes(args.systems)
-    shared = FitOptions(**{name: getattr(args, name) for name in _AS_IN_FIT})
+    given = {name: getattr(args, name) for name in _AS_IN_FIT}
+    shared = FitOptions(columns=args.corpus_columns, **given)
     data = Data.of(shared)
     evaluator = Evaluator(train=data.corpus.splits["train"], **options.scorer_options(args))
     print(data.description(), flush=True)
