@@ -57,7 +57,8 @@ def finished(compare, folder):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(schedule, "carry_out", interrupted)
-        assert compare(*arguments, options=options)[0] == 130
+        status, printed = compare(*arguments, options=options)
+        assert status == 130, printed
     status, printed = compare(*arguments, options=options)
     assert status == 0, printed
     return printed
