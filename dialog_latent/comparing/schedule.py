@@ -53,7 +53,7 @@ class Schedule:
         for number, job in enumerate(self.jobs, 1):
             print(f"\nRun {number} of {len(self.jobs)}: {job.name}", flush=True)
             try:
-                carry_out(job.plan)
+                carry_out(job.plan, metric_names=["asl"])  # All runs are scored together, later.
             except UserError as error:
                 raise UserError(f"{job.name}: {error}") from error
 
@@ -88,9 +88,9 @@ class Schedule:
         from dialog_latent.training.configs import flattened
 
         given = self.data.variables["DIALOG_BASE"]
-        if not any(given in flattened(job.plan.stages[0].config).values() for job in self.jobs):
-            raise UserError("none of the systems is pretrained, so --base would be ignored")
         try:
             AutoConfig.from_pretrained(given, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise UserError(f"--base {base}: {str(error).splitlines()[0]}") from error
+        if not any(given in flattened(job.plan.stages[0].config).values() for job in self.jobs):
+            raise UserError("none of the systems is pretrained, so --base would be ignored")

@@ -1,7 +1,6 @@
 import contextlib
 import csv
 import io
-import json
 
 import pytest
 
@@ -24,8 +23,13 @@ def folder(tmp_path_factory):
             for place in PLACES:
                 table.writerow([thing + place, "guest", f"Is there {thing} at {place}?"])
                 table.writerow([thing + place, "host", f"At {place} we have {thing}."])
-    short = "(import 'baselines/retrieval.jsonnet') { model+: { replies+: { max_length: 3 } } }"
-    (folder / "short.jsonnet").write_text(short)
+    variants = {
+        "one": "(import 'vae.jsonnet') { trainer+: { num_epochs: 1 } }",
+        "two": "(import 'cgan.jsonnet') { trainer+: { num_epochs: 1 } }",
+        "few": "(import 'baselines/retrieval.jsonnet') { model+: { replies+: {num_responses: 2} }}",
+    }
+    for name, config in variants.items():
+        (folder / f"{name}.jsonnet").write_text(config)
     return folder
 
 
@@ -46,20 +50,19 @@ def compare(folder):
 @pytest.fixture(scope="module")
 def finished(compare, folder):
     """Interrupted before its third run, and started again."""
-    arguments = folder / "out", "vae+cgan", folder / "short.jsonnet"
-    options = ["--minutes", "0.005", "-o", json.dumps({"model.metrics": {"names": ["asl"]}})]
+    arguments = folder / "out", f"{folder}/one.jsonnet+{folder}/two.jsonnet", folder / "few.jsonnet"
     carry_out = schedule.carry_out
 
-    def interrupted(plan):
+    def interrupted(plan, **options):
         if plan.options.seed == 2:
             raise KeyboardInterrupt
-        return carry_out(plan)
+        return carry_out(plan, **options)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(schedule, "carry_out", interrupted)
-        status, printed = compare(*arguments, options=options)
+        status, printed = compare(*arguments)
         assert status == 130, printed
-    status, printed = compare(*arguments, options=options)
+    status, printed = compare(*arguments)
     assert status == 0, printed
     return printed
 
@@ -67,15 +70,15 @@ def finished(compare, folder):
 def test_it_resumes_and_ends_with_one_table_and_the_page(finished, folder):
     assert finished.count("is already finished") == 2
     assert finished.count("| Model") == 1
-    assert "±" in row(finished.replace(" †", ""), "vae+cgan (2 seeds)")[0]
-    assert row(finished.replace(" †", ""), "short (2 seeds)")[-2] == "3.0 ±0.0"
-    assert row(finished, "random training replies") and row(finished, "short, shuffled")
+    assert "±" in row(finished, "one+two (2 seeds)")[0]
+    assert "|replies:2|" in finished
+    assert row(finished, "random training replies") and row(finished, "few, shuffled")
     assert "(p " in finished
     assert "Is there" in (folder / "out" / "report.html").read_text(encoding="utf-8")
 
 
 def test_seeds_differ_but_the_split_does_not(finished, folder):
-    first, second = map(Record.load, sorted((folder / "out" / "records").glob("vae*")))
+    first, second = map(Record.load, sorted((folder / "out" / "records").glob("one*")))
     assert first.curves != second.curves
     assert first.signature == second.signature
     assert first.stage_one_seconds > 0 and "ppl" in first.metrics
@@ -86,8 +89,7 @@ def test_its_records_hold_no_text_or_path_and_give_its_rows_again(finished, fold
     stored = "".join(path.read_text() for path in records)
     assert len(records) == 4 and "there" not in stored and str(folder) not in stored
     assert main(["report", *map(str, records), "--columns", "bleu_hm"]) == 0
-    tables = (text.replace(" †", "") for text in (finished, capsys.readouterr().out))
-    assert len({row(table, "short (2 seeds)")[0] for table in tables}) == 1
+    assert row(capsys.readouterr().out, "few (2 seeds)") == row(finished, "few (2 seeds)")[:1]
 
 
 def test_a_comparison_keeps_its_time(finished, compare, folder):
@@ -104,8 +106,7 @@ def test_a_comparison_keeps_its_time(finished, compare, folder):
         ("cgan+vae", [], "not a stage 1"),
         ("vae+", [], "two joined by +"),
         ("training_config/baselines/retrieval.jsonnet", [], "two systems have the name"),
-        ("baselines/hred", ["--base", "gpt2"], "--base would be ignored"),
-        ("pretrained/vae+pretrained/cgan", ["--base", "/absent/model"], "--base /absent/model"),
+        ("baselines/hred", ["--base", "/absent/model"], "--base /absent/model"),
         ("baselines/hred", ["--metrics", "blue"], "unknown metric"),
         ("baselines/hred", ["--seeds", "0"], "at least 1"),
     ],
@@ -114,6 +115,12 @@ def test_mistakes_are_found_before_anything_is_written(compare, tmp_path, system
     status, printed = compare(tmp_path / "out", "baselines/retrieval", system, options=options)
     assert status == 1 and message in printed.splitlines()[-1]
     assert not (tmp_path / "out").exists()
+
+
+def test_a_base_that_no_system_reads_is_refused(compare, tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
+    status, printed = compare(tmp_path / "out", "baselines/hred", options=["--base", str(tmp_path)])
+    assert status == 1 and "--base would be ignored" in printed
 
 
 def test_a_folder_of_other_files_is_left_alone(compare, folder):
