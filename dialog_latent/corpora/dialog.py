@@ -54,9 +54,6 @@ class Pair:
     """The true reply first, then any others."""
     conditions: Conditions = NO_CONDITIONS
 
-    def __iter__(self) -> Iterator[tuple[Turn, ...]]:
-        return iter((self.context, self.references))
-
 
 def pairs(dialogs: Iterable[Dialog], max_turns: int = 1) -> Iterator[Pair]:
     """Every reply to learn, with the `max_turns` turns before it."""

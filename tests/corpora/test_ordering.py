@@ -59,6 +59,8 @@ def test_what_gives_no_order_changes_nothing(said, column):
         (("time", "9:00", "soon", "9:05"), "line 4: the time 'soon' is no number or date"),
         (("turn", "1", "", "3"), "line 4: the turn is empty"),
         (("rank", "1", "2", "3"), "--columns turn=rank"),
+        (("order", "10", "20", "30"), "--columns turn=order"),
+        (("wann", "9 May 2025", "1 June 2025", "2 June 2025"), "--columns time=wann"),
         (("wann", "2025-01-01", "2025-01-02", "2025-01-03"), "--columns time=wann"),
     ],
 )

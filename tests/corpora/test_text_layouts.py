@@ -11,6 +11,9 @@ CHAT = ["Al: Soup? It is hot. / Di Fox: Gladly: two. / Al: Here."]
     [
         "Al: Soup?\nIt is hot.\nDi Fox: Gladly: two.\nAl: Here.\n",
         "**Al:** Soup? It is hot.\n**Di Fox:** Gladly: two.\n**Al:** Here.\n---\n",
+        "Al [18:01]: Soup? It is hot.\nDi Fox (6:02 PM): Gladly: two.\n<Al> Here.\n",
+        "2024年12月25日 18:01 - Al: Soup? It is hot.\n2024年12月25日 18:02 - Di Fox: Gladly: two.\n"
+        "2024年12月25日 18:03 - Al: Here.\n",
         "1. Al: Soup? It is hot.\n2. Di Fox: Gladly: two.\n3. Al: Here.\n",
         "25/12/2024, 18:00 - Al created a group\n25/12/2024, 18:01 - Al: Soup?\n\nIt is hot.\n"
         "25/12/2024, 18:01 - Di Fox: <Media omitted>\n25/12/2024, 18:02 - Di Fox: Gladly: two.\n"

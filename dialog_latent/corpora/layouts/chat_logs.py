@@ -6,7 +6,7 @@ from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.messages import Conversation, Message
 from dialog_latent.corpora.layouts.ordering import cut_at_silences, put_in_order
 
-_DATE = r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}"
+_DATE = r"\d{1,4}[./年-]\d{1,2}[./月-]\d{1,4}日?"
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?Z?"
 _STAMPED = re.compile(
     rf"\u200e?[\[(]?(?:(?P<date>{_DATE}),?[\sT])?(?P<clock>{_CLOCK})(?:, (?P<after>{_DATE}))?"
@@ -38,7 +38,8 @@ def read_chat_log(lines: list[str], out: Collector) -> None:
         if match and all(bool(match[part]) == bool(first[part]) for part in ("date", "end")):
             clock = re.sub(r"(?<=\d)\.(?=\d)", ":", match["clock"])
             clock = re.sub(r"[\s.]", "", clock)
-            time = f"{match['date'] or match['after'] or ''} {clock}".strip()
+            date = re.sub("[年月]", "-", match["date"] or match["after"] or "").rstrip("日")
+            time = f"{date} {clock}".strip()
             entries.append((f"line {number}", time, [match["rest"]]))
         elif entries:
             entries[-1][2].append(line)

@@ -12,7 +12,16 @@ from dialog_latent.corpora.layouts.separated import SEPARATORS
 Block = list[tuple[int, str]]
 """One dialog's lines, with their numbers."""
 
-_LABELLED = re.compile(r"\s*(?:#+ |\*\*)?(\w[\w .'’-]{0,29}?) ?(?::\*\*|\*\*:|:\s|:$|：|\t)(.*)")
+_LABELLED = re.compile(
+    r"""
+    \s* (?: \#+\  | \*\* | (?P<irc><)(?!unk>) )?
+    (?P<name> \w[\w\ .'’-]{0,29}? )
+    (?: \ ?[\[(] \d[\d:./,\ AaPpMm-]{3,24} [\])] )?         # a time
+    (?(irc) >\s | \ ?(?: :\*\* | \*\*: | :\s | :$ | ： | \t ) )
+    (?P<text> .* )
+    """,
+    re.VERBOSE,
+)
 _END_TOKEN = re.compile(r"(?:<\|endoftext\|>|</s>|<eos>)\s*$")
 _RULE = re.compile(r"-{3,}|={3,}|\*{3,}|")
 
@@ -50,8 +59,8 @@ def _labelled(block: Block, speakers: set[str], out: Collector) -> list[Message]
     said: list[tuple[str, list[str]]] = []
     for number, line in block:
         match = _LABELLED.match(line)
-        if match and match[1] in speakers:
-            said.append((match[1], [match[2]]))
+        if match and match["name"] in speakers:
+            said.append((match["name"], [match["text"]]))
         elif said:
             said[-1][1].append(line)
             out.counts["lines joined to the message above"] += 1
@@ -63,7 +72,7 @@ def _labelled(block: Block, speakers: set[str], out: Collector) -> list[Message]
 def _speakers(blocks: list[Block]) -> set[str]:
     """The names that start lines as "Ann: " does, if they recur."""
     names = [
-        [match[1] if (match := _LABELLED.match(line)) else None for _, line in block]
+        [match["name"] if (match := _LABELLED.match(line)) else None for _, line in block]
         for block in blocks
     ]
     counts = Counter(name for block in names for name in block if name)

@@ -18,7 +18,7 @@ from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.messages import Message
 from dialog_latent.corpora.layouts.schema import PAIR, UTTERANCE, Schema, find_schema
 
-_ROLES = ("a", "b", "ai", "system", *fields.ASKERS, *fields.ANSWERERS)
+_ROLES = ("ai", "system", *fields.ASKERS, *fields.ANSWERERS)
 
 
 class TurnReader:
@@ -55,7 +55,7 @@ class TurnReader:
         items = parse_nested(value) or []
         if not isinstance(items, list) or not all(isinstance(i, list | tuple) for i in items):
             return self.turns(items, where)
-        if all(len(item) > 1 and read_name(item[0]).lower() in _ROLES for item in items):
+        if all(len(item) > 1 and _is_role(read_name(item[0])) for item in items):
             return [Message(read_text(i[1], where, self.out), read_name(i[0])) for i in items]
         return self.turns([turn for item in items for turn in item], where)
 
@@ -90,6 +90,8 @@ class TurnReader:
             if isinstance(value, list):  # a chat message in parts
                 texts = [part.get("text") if isinstance(part, dict) else part for part in value]
                 self.out.counts["message parts that are not text dropped"] += texts.count(None)
+                if {type(part) for part in value} == {str, dict}:  # Telegram's runs of style
+                    texts = ["".join(read_text(text, where, self.out) for text in texts)]
                 parts += texts
             else:
                 parts.append(value)
@@ -121,7 +123,9 @@ class TurnReader:
             return list(self.exchange(record, schema, where))
         if schema.shape == UTTERANCE:
             message = self.utterance(record, schema, where)
-            if message.text or not (record.get("tool_calls") or record.get("function_call")):
+            is_call = not message.text and (record.get("tool_calls") or record.get("function_call"))
+            is_notice = read_name(record.get("subtype")).startswith("channel_")  # Slack's
+            if not (is_call or is_notice):
                 return [message]
         elif not record.keys() & fields.NAMES["speaker"] or is_prose(record.values()):
             raise self.out.error(
@@ -129,8 +133,12 @@ class TurnReader:
                 f"a turn has no text or content, only: {', '.join(record):.60}; "
                 "name its key with --columns text=KEY",
             )
-        self.out.counts["tool calls and other messages without text dropped"] += 1
+        self.out.counts["tool calls, notices and messages without text dropped"] += 1
         return []
+
+
+def _is_role(name: str) -> bool:
+    return name in ("A", "B") or name.lower() in _ROLES
 
 
 def _cell(record: Record, schema: Schema, field: str) -> str:

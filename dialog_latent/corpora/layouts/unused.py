@@ -23,7 +23,13 @@ _MOST_NAMED_VALUES = 200
 """Of a column with a label's name. More are scores or free text."""
 _MOST_VALUES = 20
 _ROWS_A_VALUE = 10
-_DATE = re.compile(r"\d[-/.:]\d+[-/.:]\d|\d:\d\d|^1\d{9}(?:\d{3}|\.\d+)?$")
+_ORDER = re.compile(
+    r"(?:^|_)(?:order|position|index|idx|step|no|nr|num|number)$|^(?:message|msg)_id$"
+)
+_DATE = re.compile(
+    r"\d[-/.:]\d+[-/.:]\d|\d:\d\d|\b(?:\d\d? \w{3,9}|\w{3,9}\.? \d\d?),? \d{4}$"
+    r"|^1\d{9}(?:\d{3}|\.\d+)?$"
+)
 
 _Cells = list[list[tuple[Message, Any]]]
 """One column's cells that are not empty, with their messages, by conversation."""
@@ -50,7 +56,7 @@ def account_for_columns(conversations: list[Conversation], ungrouped: bool, out:
                 "conversation": ungrouped and _could_group(groups),
                 "reply" if in_pairs else "text": _could_be_speech(groups, in_pairs),
                 "time": not has_order and _could_be_time(groups),
-                "turn": not has_order and _could_be_numbers(groups),
+                "turn": not has_order and _could_be_numbers(column, groups),
                 "speaker": not has_speakers and not in_pairs and _could_be_speakers(groups),
             }
             for field, doubt in doubts.items():
@@ -75,9 +81,11 @@ def _names(groups: _Cells) -> list[list[str]]:
 
 
 def _could_group(groups: _Cells) -> bool:
-    """Whether its values recur, as those of a ticket or a scene do."""
-    values = [value for group in _names(groups) for value in group]
-    return len(set(values)) > 1 and 2 * len(set(values)) <= len(values) + 1
+    """Whether its values recur, as a ticket's or a scene's do, and are not just the speaker's."""
+    cells = [(message.speaker, read_name(value)) for group in groups for message, value in group]
+    values = [value for _, value in cells]
+    is_speakers = len(set(cells)) == len(set(values)) == len(dict(cells))
+    return not is_speakers and len(set(values)) > 1 and 2 * len(set(values)) <= len(values) + 1
 
 
 def _could_be_speech(groups: _Cells, in_pairs: bool) -> bool:
@@ -100,15 +108,16 @@ def _could_be_time(groups: _Cells) -> bool:
     return any(each != sorted(each) for each in keys)
 
 
-def _could_be_numbers(groups: _Cells) -> bool:
-    """Whether it counts each conversation's rows in another order, or all of them backwards."""
+def _could_be_numbers(column: str, groups: _Cells) -> bool:
+    """Whether it would reorder the rows, and has an order's name, counts up or only falls."""
     values = [group for group in _names(groups) if len(group) > 1]
     if not values or not all(v.isdecimal() and len(v) < 30 for group in values for v in group):
         return False
     numbers = [list(map(int, group)) for group in values]
     counts = all(sorted(each) == list(range(min(each), min(each) + len(each))) for each in numbers)
     falls = all(a > b for each in numbers for a, b in pairwise(each))
-    return (counts or falls) and any(each != sorted(each) for each in numbers)
+    named = _ORDER.search(column) is not None and all(len(set(n)) > 1 for n in numbers)
+    return (named or counts or falls) and any(each != sorted(each) for each in numbers)
 
 
 def _could_be_speakers(groups: _Cells) -> bool:
