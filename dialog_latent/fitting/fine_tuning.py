@@ -1,7 +1,6 @@
 """The configs that carry on from a finished model."""
 
 import hashlib
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from dialog_latent.settings import config_folder
 from dialog_latent.training.configs import Config, overridden, read_config
 
 _OLD_VOCABULARY = "old_vocabulary"
+_OF_THE_OLD_RUN = ("manifest.json", "seen.npz", "ngrams.npz", "stage_one.json")
 _ABOUT_THE_DATA = (
     "type",
     "columns",
@@ -38,6 +38,11 @@ class OldModel:
             first = folder / "assets" / "stage_one.json"
             self._models = [read_json(first)["model"]] if first.exists() else []
             self._models.append(self._config["model"])
+            self._assets = {
+                path.relative_to(folder): path.read_bytes()
+                for path in (folder / "assets").rglob("*")
+                if path.is_file() and path.name not in _OF_THE_OLD_RUN
+            }
             self.digest = _digest(folder / "weights.th")
 
     def config_names(self, variables: dict[str, str]) -> list[str]:
@@ -55,9 +60,10 @@ class OldModel:
         return names
 
     def configs(self, names: list[str], variables: dict[str, str], folder: Path) -> list[Config]:
+        """`folder` is the first stage's."""
         if len(names) != len(self._models):
             raise UserError(f"{self._path} has {len(self._models)} stages; --configs needs as many")
-        configs = []
+        configs: list[Config] = []
         for name, model in zip(names, self._models, strict=True):
             config = read_config(name, variables)
             if config["model"].get("type") != model["type"]:
@@ -76,9 +82,12 @@ class OldModel:
             configs.append(overridden(config, changes))
         return configs
 
-    def save_vocabulary(self, folder: Path) -> None:
-        shutil.rmtree(folder / _OLD_VOCABULARY, ignore_errors=True)
+    def prepare(self, folder: Path) -> None:
+        """Gives the first stage's folder what the model is built from. A second inherits it."""
         self._vocabulary.save_to_files(str(folder / _OLD_VOCABULARY))
+        for name, content in self._assets.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
 
     def _reading(self, config: Config, is_last: bool) -> Config:
         """The new dialogs must become the same tokens and batches as the old ones did."""

@@ -119,7 +119,7 @@ class Plan:
         if self.old_model is None:
             configs = [read_config(name, self._variables) for name in self.names]
         else:
-            configs = self.old_model.configs(self.names, self._variables, self.folder)
+            configs = self.old_model.configs(self.names, self._variables, self.folder / "stage1")
         self._check_configs(configs)
         if len(options.epoch_counts) > count:
             raise UserError(f"--epochs has more numbers than the {count} stages to train")

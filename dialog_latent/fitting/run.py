@@ -66,11 +66,12 @@ def _train(plan: "Plan") -> Path:
     from dialog_latent.training import pipeline
 
     print(f"Configs: {' '.join(plan.names)}.", flush=True)
-    if plan.old_model is not None:
-        plan.old_model.save_vocabulary(plan.folder)
     spent = 0.0
     for stage in plan.stages:
         started = time.monotonic()
+        pipeline.clear_false_start(stage.folder)
+        if plan.old_model and stage is plan.stages[0] and not stage.folder.exists():
+            plan.old_model.prepare(stage.folder)
         trained = pipeline.finish(plan.config_of(stage, spent / 60), stage.folder)
         # The first counts an earlier call's time, and the second the packing of the archive.
         recorded = read_json(stage.folder / "metrics.json").get("seconds_spent", 0.0)

@@ -62,14 +62,18 @@ def has_begun(folder: Path) -> bool:
 def train_to_the_end(params: Params, folder: Path, title: str) -> Path:
     """Trains or recovers in `folder`, which the caller owns, and returns the finished archive."""
     config = with_progress_bar(params.as_dict(quiet=True), title)
+    clear_false_start(folder)
     return finish(resumed(config, folder) if has_checkpoint(folder) else config, folder)
 
 
+def clear_false_start(folder: Path) -> None:
+    if folder.exists() and not has_begun(folder):
+        shutil.rmtree(folder)
+
+
 def finish(config: Config, folder: Path) -> Path:
-    """As `train_to_the_end`, for a config that is known to be the run's own."""
+    """As `train_to_the_end`, for a folder and a config that are known to be ready."""
     if not (folder / FINISHED).exists():
-        if folder.exists() and not has_checkpoint(folder):
-            shutil.rmtree(folder)
         with _quietly():
             train(config, folder)
         (folder / FINISHED).touch()

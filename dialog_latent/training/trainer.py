@@ -66,6 +66,8 @@ class DialogTrainer(GradientDescentTrainer):
         if keys.pop("use_amp", False):
             logger.info("use_amp is not needed: the models use bfloat16 wherever it is native.")
         keys["cuda_device"] = resolve_cuda_device(keys.get("cuda_device"))
+        if not isinstance(extras.get("ddp_accelerator"), TorchDdpAccelerator | None):
+            raise ConfigurationError("a dialog model needs distributed.ddp_accelerator to be torch")
         if keys.get("distributed"):
             # An idle player, or a softmax cluster that a batch lacks, gets no gradient.
             extras["ddp_accelerator"] = TorchDdpAccelerator(
