@@ -62,13 +62,22 @@ def _load_runs(args: argparse.Namespace) -> list[Run]:
         scored = evaluator.evaluate_all(list(sources.values()), test_sets)
         runs.update(zip(sources, scored, strict=True))
 
-    names = Counter(each.record.name for each in runs.values())
-    for path, each in runs.items():
-        if names[each.record.name] > 1:
-            each.record.name = str(path)
-        if args.no_floors:
+    _tell_apart({path: each.record for path, each in runs.items()})
+    if args.no_floors:
+        for each in runs.values():
             each.record.floors = {}
     return [runs[path] for path in paths]
+
+
+def _tell_apart(records: dict[Path, Record]) -> None:
+    """Equal names give way to paths. The systems of two comparisons must not merge either."""
+    names = Counter(record.name for record in records.values())
+    repeated = {record.system for record in records.values() if names[record.name] > 1}
+    for path, record in records.items():
+        if names[record.name] > 1:
+            record.name = str(path)
+        if record.system and record.system in repeated:
+            record.system = f"{path.parent}/{record.system}"
 
 
 def _is_record(path: Path) -> bool:

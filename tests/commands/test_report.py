@@ -144,6 +144,15 @@ def test_runs_with_one_name_are_told_apart(command, tmp_path, monkeypatch):
     assert row(table, "a/run") and row(table, "b/run")
 
 
+def test_seeds_of_two_comparisons_do_not_merge(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    paths = [Path(folder, f"{seed}.json") for folder in "ab" for seed in (1, 2)]
+    for path in paths:
+        Record(f"hred, seed {path.stem}", "", {"asl": 1}, system="hred").save(path)
+    table = command("report", *paths)
+    assert row(table, "a/hred (2 seeds)") == row(table, "b/hred (2 seeds)") == ["1.0 ±0.0"]
+
+
 def test_three_files_are_written_and_the_page_says_what_it_lacks(command, record, tmp_path):
     curves = {"validation_loss": [[0, 0.0], [1, 0.0]]}
     path = record(REPLIES, "a&b", stopped_early=True, curves=curves)

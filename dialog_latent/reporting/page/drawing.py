@@ -53,7 +53,7 @@ def name_in_margin(axes: Any, labels: Sequence[Label]) -> None:
     wanted = [(label.y - low) / (high - low) for label in labels]
     heights = spread(wanted, LINE_HEIGHT / axes.figure.get_figheight())
     for label, height in zip(labels, heights, strict=True):
-        tie = {"arrowstyle": "-", "color": label.colour, "alpha": 0.45, "linewidth": 0.6}
+        tie = {"arrowstyle": "-", "color": label.colour, "linestyle": ":", "linewidth": 0.6}
         axes.annotate(
             shortened(label.text),
             (label.x, label.y),
