@@ -73,8 +73,9 @@ def _tell_apart(records: dict[Path, Record]) -> None:
     """Equal names give way to paths. The systems of two comparisons must not merge either."""
     names = Counter(record.name for record in records.values())
     repeated = {record.system for record in records.values() if names[record.name] > 1}
+    systems = {record.system for record in records.values()}
     for path, record in records.items():
-        if names[record.name] > 1:
+        if names[record.name] > 1 or record.name in systems:
             record.name = str(path)
         if record.system and record.system in repeated:
             record.system = f"{path.parent}/{record.system}"

@@ -149,7 +149,9 @@ def test_seeds_of_two_comparisons_do_not_merge(command, tmp_path, monkeypatch):
     paths = [Path(folder, f"{seed}.json") for folder in "ab" for seed in (1, 2)]
     for path in paths:
         Record(f"hred, seed {path.stem}", "", {"asl": 1}, system="hred").save(path)
-    table = command("report", *paths)
+    Record("hred", "", {"asl": 2}).save(Path("old.json"))
+    table = command("report", *paths, "old.json")
+    assert row(table, "old.json") == ["2.0"]
     assert row(table, "a/hred (2 seeds)") == row(table, "b/hred (2 seeds)") == ["1.0 ±0.0"]
 
 
