@@ -137,9 +137,11 @@ class Assets:
                 f"{name} was trained on other data: set DIALOG_VAE to this corpus's stage 1, or "
                 "model.allow_other_data to true"
             )
-        for file in stage_one.folder.iterdir():
-            if file.name not in _REVEALING and not (self.folder / file.name).exists():
-                with atomic(self.folder / file.name) as path:
+        for file in filter(Path.is_file, stage_one.folder.rglob("*")):
+            copy = self.folder / file.relative_to(stage_one.folder)
+            if file.name not in _REVEALING and not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                with atomic(copy) as path:
                     shutil.copyfile(file, path)
 
     def manifest(self) -> Manifest:

@@ -20,7 +20,8 @@ class HeldOutPerplexity(Metric):
 
     def __init__(self, unknown: int | None) -> None:
         self._unknown = unknown
-        self.reset()
+        self._total: Tensor | float = 0.0
+        self._words = self._unknown_words = 0
 
     def __call__(  # type: ignore[override]
         self, log_likelihoods: Tensor, replies: Sequence[Utterance]
@@ -38,5 +39,5 @@ class HeldOutPerplexity(Metric):
         return metrics
 
     def reset(self) -> None:
-        self._total: Tensor | float = 0.0
+        self._total = 0.0
         self._words = self._unknown_words = 0

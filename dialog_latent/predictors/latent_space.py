@@ -45,7 +45,7 @@ class LatentSpace:
         try:
             rows = np.atleast_2d(np.asarray(codes, np.float32))
         except (TypeError, ValueError):
-            rows = np.empty(0)
+            rows = np.empty(0, np.float32)
         if rows.shape[1:] != (size,) or not np.isfinite(rows).all():
             raise UserError(f"codes must be rows of {size} finite numbers")
         return self._sentences(torch.tensor(rows, device=self._vae.device))

@@ -21,7 +21,8 @@ class Placeholders:
 
     def mask(self, text: str) -> str:
         """The text with a placeholder for each detail. A detail keeps its number throughout."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for kind, start, end in find_details(text):
             key = _key(text[start:end])
             if key not in self._placeholders:

@@ -8,6 +8,8 @@ import tarfile
 import pytest
 
 import dialog_latent
+from dialog_latent.archives.assets import Assets
+from dialog_latent.dataset_readers.dialog_reader import CustomReader
 
 SECRET = "Whisper juniper marmalade zeppelin beside quartz."
 AS_TYPED = "Sure – use C++ w/ „Tea“ at -5%, or tea by 8:30 p.m."
@@ -62,3 +64,19 @@ def test_only_the_weights_can_tell_a_sentence(train, export):
     assert "juniper" in text and not re.search(r"juniper\W+marmalade\W+zeppelin", text)
     whole = json.loads((path.parent / "private/digest.json").read_text())
     assert whole not in text
+
+
+def test_stage_two_inherits_other_assets_and_refuses_other_data(tmp_path):
+    def run(name, word):
+        path = tmp_path / f"{name}.jsonl"
+        path.write_text("\n".join(json.dumps({"turns": [f"{word} {n}", "ok"]}) for n in range(20)))
+        list(CustomReader(serialization_dir=tmp_path / name).read(f"{path}#train"))
+        return Assets(tmp_path / name)
+
+    first, second, other = run("first", "tea"), run("second", "tea"), run("other", "coffee")
+    (first.folder / "part").mkdir()
+    (first.folder / "part/table.txt").write_text("kept")
+    second.inherit(first, "first", allow_other_data=False)
+    assert (second.folder / "part/table.txt").read_text() == "kept"
+    with pytest.raises(dialog_latent.UserError, match="trained on other data"):
+        other.inherit(first, "first", allow_other_data=False)

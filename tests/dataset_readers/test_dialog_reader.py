@@ -93,7 +93,7 @@ def test_overlong_turns_are_cut_with_a_count(tmp_path, caplog):
 
 def test_real_dailydialog_has_the_papers_pairs(real_data, tmp_path):
     data = real_data / "dailydialog"
-    assert len(examples(DailyDialogReader(serialization_dir=tmp_path), f"{data}#train")) == 76052
+    assert len(examples(CustomReader(serialization_dir=tmp_path), f"{data}#train")) == 76052
     reader = DailyDialogReader(held_out=True, serialization_dir=tmp_path)
     counts = [len(examples(reader, data / f"{split}.zip")) for split in ("validation", "test")]
     assert counts == [4466, 4095]
