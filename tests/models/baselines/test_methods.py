@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.models.baselines.dialogwae import gradient_penalty
 from dialog_latent.models.baselines.threads import Threads
 from dialog_latent.models.baselines.wed_s import mmd
@@ -38,6 +39,17 @@ def test_retrieval_ranks_the_same_query_first_and_keeps_to_length_bounds(train):
     predictor = dialog_latent.load(train("baselines/retrieval"))
     assert any("fine" in reply for reply in predictor.reply("How are you today?"))
     assert all(len(reply.split()) <= 4 for reply in predictor.reply("Hello.", max_length=4))
+
+
+def test_retrieval_scores_what_followed_like_queries(train):
+    import dialog_latent
+
+    model = dialog_latent.load(train("baselines/retrieval"))._model
+    query = [model.utterance("How are you today?")]
+    found = model.reply([Example(query, [False])], model.options)[0][0]
+    replies = [model.utterance(text) for text in (found, "purple elephants")]
+    scores = model.score([Example(query, [False], [reply]) for reply in replies])
+    assert scores.tolist() == pytest.approx([1, 0], abs=0.2)
 
 
 def test_retrieval_reports_a_training_time_like_any_other_run(train):
