@@ -27,5 +27,7 @@ local hidden_dim = corpus.sized(128, 256, 256, 512);
     num_epochs: corpus.sized(30, 20, 10, 6),
     optimizer+: { lr: 1e-3, weight_decay: 0.1, parameter_groups: [[['topics'], { lr: 3e-3 }]] },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 20 },
+    // The held-out log-likelihoods of the generator, the topic model and the discriminator.
+    validation_metric: ['-loss', '+word_gain', '-mismatch_loss'],
   },
 }

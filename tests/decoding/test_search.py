@@ -31,7 +31,7 @@ class Model:
             for parameter in module.eval().requires_grad_(False).parameters():
                 parameter.mul_(5)
         self.decoder.softmax.head.bias.zero_()
-        self.decoder.softmax.tails[0].bias[END - 6] += 6
+        self.decoder.softmax.tails[0].bias.zero_()[END - 6] += 6
         self.embedding, self.codes = torch.randn(12, 8), torch.randn(80, 4)
         self.memory = attention(torch.randn(30, 5), [2, 4] * 5, DRAWS)
 

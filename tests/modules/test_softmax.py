@@ -35,7 +35,7 @@ def test_skipping_clusters_never_changes_the_best_word(cutoffs):
     torch.manual_seed(0)
     softmax = Softmax(32, 100, cutoffs).eval()
     for parameter in softmax.parameters():
-        parameter.mul_(6)
+        parameter.normal_(std=0.6)
     hidden = torch.randn(700, 32).tanh()
     words, shifts = torch.rand(700, 100).argsort(1)[:, :5], 4 * torch.randn(700, 5)
 
@@ -51,7 +51,6 @@ def test_skipping_clusters_never_changes_the_best_word(cutoffs):
 @pytest.mark.parametrize("cutoffs", CUTOFFS)
 def test_a_zipf_start_is_the_same_distribution_with_any_clusters(cutoffs):
     softmax = Softmax(32, 100, cutoffs)
-    softmax.start_from_zipf()
     zipf = 1 / torch.arange(2, 102)
     found = softmax.log_probabilities(torch.zeros(1, 32))[0].exp()
     torch.testing.assert_close(found, zipf / zipf.sum())

@@ -51,11 +51,7 @@ class EndToEndModel(NeuralModel):
                 self.condition_encoder = reader
 
     def new_decoder(self, latent_dim: int, conditioned: bool = True) -> Decoder:
-        decoder = self._new_decoder(
-            latent_dim=latent_dim + conditioned * self.conditions.output_dim
-        )
-        decoder.softmax.start_from_zipf()
-        return decoder
+        return self._new_decoder(latent_dim=latent_dim + conditioned * self.conditions.output_dim)
 
     def utterance_vectors(self, utterances: Sequence[Utterance]) -> Tensor:
         sentences = [each.ids for each in utterances]

@@ -86,6 +86,18 @@ class TopicCgan(TwoStageModel):
             passages = [np.concatenate([t.ids for t in (*f.context, f.reply)]) for f in chosen]
             self.topics.start_from(self._reply_words(fields), self._bags(passages))
 
+    def forward(self, examples: list[Example], player: str | None = None) -> dict[str, Any]:
+        output = super().forward(examples, player)
+        if self.in_training_run and (validated := examples[: len(output.get("lines", ()))]):
+            affinity, condition = self._condition(validated)
+            codes, keys = self.reference_codes(validated), self.discriminator.condition(condition)
+            self.means(
+                len(validated),
+                word_gain=self.topics.gain(affinity, self._reply_words(validated)),
+                mismatch_loss=self.discriminator.mismatch_loss(codes, keys),
+            )
+        return output
+
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
         real_codes = self.posterior([example.reply for example in examples]).sample()
         words, query = self._read(examples)
@@ -123,9 +135,7 @@ class TopicCgan(TwoStageModel):
 
         The latent is its noise, and q lies around the noise that it moves to the reply's own code.
         """
-        words, query = self._read(examples)
-        topic = self.topics.vector(words, query)
-        condition = self.with_conditions(torch.cat([query, topic], 1), examples)
+        _, condition = self._condition(examples)
         reply = self.posterior([example.reply for example in examples])
         source = reply.mean
         for _ in range(_INVERSION_STEPS):
@@ -139,10 +149,7 @@ class TopicCgan(TwoStageModel):
 
     def generate(self, examples: Sequence[Example], options: ReplyOptions) -> Generated:
         draws = options.num_responses * self.ranker.candidates
-        words, query = self._read(examples)
-        topic = self.topics.vector(words, query)
-        affinity = self.topics(words, topic)
-        condition = self.with_conditions(torch.cat([query, topic], 1), examples)
+        affinity, condition = self._condition(examples)
         keywords, bonuses = self.topics.keywords(affinity)
         # From here on, each context has `draws` rows.
         keys, condition, keywords, bonuses = (
@@ -193,6 +200,13 @@ class TopicCgan(TwoStageModel):
         spell = self.vocab.get_index_to_token_vocabulary().__getitem__
         tokens = Sentences(list(map(spell, sentence)) for sentence in decoded.sentences)
         return self._trigrams.perplexities(tokens).tolist()
+
+    def _condition(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """Each word's affinity with each context, and the condition that both players see."""
+        words, query = self._read(examples)
+        topic = self.topics.vector(words, query)
+        condition = self.with_conditions(torch.cat([query, topic], 1), examples)
+        return self.topics(words, topic), condition
 
     def _read(self, examples: Sequence[Example]) -> tuple[Bags, Tensor]:
         """The contexts' words; and each query's code, with a flag for the replier's own."""

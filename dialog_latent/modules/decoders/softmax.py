@@ -37,9 +37,10 @@ class Softmax(nn.Module):
             width = max(16, hidden_dim >> (cluster + 2))
             self.projections.append(Linear(hidden_dim, width, bias=False, bounded=bounded))
             self.tails.append(Linear(width, stop - start))
+        self._start_from_zipf()
 
     @torch.no_grad()
-    def start_from_zipf(self) -> None:
+    def _start_from_zipf(self) -> None:
         """Sets the biases to typical word frequencies.
 
         Left to learn those through its hidden state, a decoder saturates it in its first batches,
