@@ -55,9 +55,10 @@ def _check_json(path: Path) -> None:
 @contextmanager
 def blaming(path: str | Path, folder: Path, *others: type[Exception]) -> Iterator[None]:
     """Turns the errors that malformed files in `folder` cause into one line about the archive."""
+    blamed = (*_MALFORMED, FileNotFoundError, *others)
     try:
         yield
-    except (*_MALFORMED, FileNotFoundError, *others) as error:
+    except blamed as error:
         cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
         # The cause may quote the archive, whose text must not reach a terminal as control codes.
         cause = "".join(filter(str.isprintable, " ".join(cause.split())))

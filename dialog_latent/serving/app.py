@@ -93,8 +93,9 @@ async def _unless_abandoned(work: Future[str], request: "Request") -> str:
     """Takes the work off the queue if its client hangs up first."""
     answer = asyncio.wrap_future(work)
     hang_up = asyncio.ensure_future(request.receive())  # Nothing else can follow the body.
+    either: list[asyncio.Future[Any]] = [answer, hang_up]
     try:
-        await asyncio.wait([answer, hang_up], return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():
             raise UserError("the client has gone")
         return answer.result()
