@@ -20,7 +20,7 @@ def write_archive(serialization_dir: str | Path, weights: str | Path = "best.th"
     for pattern in ["config.json", "meta.json", "vocabulary", "assets", *included]:
         for found in sorted(folder.glob(pattern)):
             for path in filter(Path.is_file, [found, *sorted(found.rglob("*"))]):
-                if not path.name.startswith(".partial-"):
+                if not path.name.startswith((".partial-", ".lock")):
                     files[path.relative_to(folder).as_posix()] = path
 
     # Weights shrink by under a tenth, and inflating them would take most of the time to open.

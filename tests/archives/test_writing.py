@@ -41,7 +41,8 @@ def test_an_archive_names_no_path_or_user_and_replies_as_before(run, repack, tmp
 
 def test_an_archive_holds_the_assets_folders_and_nothing_else(run, files):
     with tarfile.open(write_archive(run)) as archive:
-        assert set(archive.getnames()) == {*files, "assets/tokenizer/tokenizer_config.json"}
+        added = set(archive.getnames()) ^ (set(files) - {"vocabulary/.lock"})
+    assert added == {"assets/tokenizer/tokenizer_config.json"}
     with unpacked(run) as folder:
         tokenizer = json.loads((folder / "assets/tokenizer/tokenizer_config.json").read_text())
     assert tokenizer == {"vocab_file": REMOVED}

@@ -4,13 +4,14 @@ from pathlib import Path
 import dialog_latent
 
 ROOT = Path(__file__).parents[2]
+SMALL = {"size": "tiny", "overrides": {"validation_dataset_reader.max_instances": 8}}
 
 
-def test_the_tour_runs_on_a_few_dialogs(tmp_path, monkeypatch):
+def test_the_tour_runs_with_less_training(tmp_path, monkeypatch):
     fit = dialog_latent.fit
 
     def briefly(data, folder, **options):
-        return fit(data or ROOT / "fixtures/format1/corpus", folder, **options | {"epochs": 1})
+        return fit(data, folder, **options | {"epochs": 1} | ({} if data else SMALL))
 
     monkeypatch.setattr(dialog_latent, "fit", briefly)
     monkeypatch.chdir(tmp_path)

@@ -17,22 +17,16 @@ CONFIGS.remove("multi_gpu")  # Its workers are other processes, and need four GP
 SHORT = {"trainer.num_epochs": 1, "data_loader.batch_size": 16}
 
 
-@pytest.fixture(scope="module")
-def archives():
-    return {}
-
-
 @pytest.fixture
-def trained(archives, gpu, config, train):
-    """Trains a config once on each kind of device, and its stage 1 before it."""
+def trained(gpu, config, train):
+    """Trains a config on the GPU, and its stage 1 before it."""
+    # `train` shares the archive of equal configs, so each kind of device has a seed of its own.
+    overrides = {**SHORT, "random_seed": 101 if gpu else 102}
 
     def archive(name):
-        if (name, bool(gpu)) not in archives:
-            model = config(name, vae="stage 1")["model"]
-            stage_one = Path(name).with_name("vae").as_posix()
-            vae = archive(stage_one) if model.get("pretrained_file", None) == "stage 1" else ""
-            archives[name, bool(gpu)] = train(name, SHORT, data=CORPUS, vae=vae)
-        return archives[name, bool(gpu)]
+        is_stage_two = config(name, vae="?")["model"].get("pretrained_file", None) == "?"
+        vae = archive(Path(name).with_name("vae").as_posix()) if is_stage_two else ""
+        return train(name, overrides, data=CORPUS, vae=vae)
 
     return archive
 
@@ -72,5 +66,5 @@ def test_no_decoding_step_waits_for_the_host(trained, count_waits, name):
         options = {"num_responses": 3, "min_length": steps, "max_length": steps}
         return count_waits(lambda: model.reply(["Hello.", "Is it free?"], **options))
 
-    few, many = waits(2), waits(7)
-    assert not {place: count for place, count in (many - few).items() if count >= 5}
+    few = waits(2)
+    assert not waits(7) - few
