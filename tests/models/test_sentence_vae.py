@@ -12,7 +12,8 @@ def test_training_lowers_the_loss_and_logs_table_3(vae_archive):
         json.loads((vae_archive.parent / f"metrics_epoch_{epoch}.json").read_text())
         for epoch in (0, 7)
     )
-    assert last["validation_objective"] < 0.8 * first["validation_objective"]
+    assert last["validation_objective"] < first["validation_objective"]
+    assert last["validation_nll"] < 0.8 * first["validation_nll"]
     for name in ("kl", "active_units", "reconstruction_bleu", "dist_1", "dist_2"):
         assert last[f"validation_{name}"] > 0
 

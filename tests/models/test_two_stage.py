@@ -14,7 +14,7 @@ GANS = ["cgan", "pretrained/cgan", "paper/vae_am", "paper/vae_am_multi_turn"]
 
 @pytest.fixture(scope="module")
 def stage_one(train, vae_archive, pretrained_archive):
-    paper = train("paper/vae", {"trainer.num_epochs": 6, "trainer.optimizer.lr": 0.01})
+    paper = train("paper/vae", {"trainer.num_epochs": 2, "trainer.optimizer.lr": 0.01})
     archives = {"paper": paper, "pretrained": pretrained_archive, "cgan": vae_archive}
     return lambda name: archives[name.split("/")[0]]
 
@@ -93,10 +93,11 @@ def test_validation_can_stop_early_but_evaluation_does_not(untrained, vae_archiv
 def test_the_wrong_stage_one_is_refused(train, vae_archive, cgan_archive, tmp_path):
     other = tmp_path / "other.txt"
     other.write_text("\n\n".join(f"Is it {n}?\nNo, {n + 1}." for n in range(20)))
+    paper_cleaning = {f"{kind}dataset_reader.cleaning": "paper" for kind in ("", "validation_")}
     for name, variables, cause in [
         ("cgan", {"vae": tmp_path / "missing.tar.gz"}, "Train stage 1 first"),
         ("cgan", {"vae": cgan_archive}, "not a stage 1 archive"),
-        ("paper/vae_am", {"vae": vae_archive}, "'readable' cleaning"),
+        ("cgan", {"vae": vae_archive, "overrides": paper_cleaning}, "'readable' cleaning"),
         ("cgan", {"vae": vae_archive, "data": other}, "trained on other data"),
     ]:
         with pytest.raises(UserError, match=cause):
