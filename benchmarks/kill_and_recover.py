@@ -40,7 +40,7 @@ def fit(folder: Path) -> None:
         json.dumps(OVERRIDES),
     ]
     with open(os.devnull, "w") as sys.stdout:
-        sys.exit(dialog_latent(["fit", "-s", str(folder), *options]))
+        sys.exit(dialog_latent(["fit", "-s", str(folder), "--configs", "vae", "cgan", *options]))
 
 
 def start(folder: Path) -> multiprocessing.Process:

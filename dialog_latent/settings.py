@@ -33,12 +33,17 @@ def config_folder() -> Path:
     return packaged if packaged.is_dir() else package.parent / "training_config"
 
 
+def packaged_configs() -> dict[str, Path]:
+    """By name, with those in no subfolder first."""
+    paths = sorted(config_folder().rglob("*.jsonnet"), key=lambda path: (len(path.parts), path))
+    return {path.relative_to(config_folder()).with_suffix("").as_posix(): path for path in paths}
+
+
 def find_config(name: str) -> Path:
     """A file of the user's, or a packaged config such as `paper/vae`."""
     short = name.removeprefix("training_config/").removesuffix(".jsonnet")
     for path in (Path(name), config_folder() / f"{short}.jsonnet"):
         if path.is_file():
             return path
-    packaged = sorted(p.relative_to(config_folder()) for p in config_folder().rglob("*.jsonnet"))
-    names = ", ".join(path.with_suffix("").as_posix() for path in packaged)
+    names = ", ".join(packaged_configs())
     raise UserError(f"{name}: no such config. The packaged ones are {names}")

@@ -52,7 +52,6 @@ def _config(args: argparse.Namespace, name: str | Path) -> dict[str, Any]:
 
 def _train(args: argparse.Namespace) -> None:
     from dialog_latent.training import pipeline, recovery, run_folder
-    from dialog_latent.training.configs import read_overrides
 
     folder, config = Path(args.serialization_dir), _config(args, args.param_path)
     options = {key: getattr(args, key) for key in ("node_rank", "dry_run", "file_friendly_logging")}
@@ -60,8 +59,7 @@ def _train(args: argparse.Namespace) -> None:
         raise UserError("--recover carries a run on and --force replaces it: give only one")
     if args.recover:
         run_folder.settle(folder)
-        chosen = recovery.users_keys(args.param_path, read_overrides(args.overrides))
-        pipeline.train(recovery.resumed(config, folder, chosen), folder, **options)
+        pipeline.train(recovery.resumed(config, folder), folder, **options)
     elif args.dry_run and not (folder.exists() and any(folder.iterdir())):
         pipeline.train(config, folder, **options)
     else:

@@ -9,7 +9,7 @@ from allennlp.data import Vocabulary
 from dialog_latent.archives.opening import unpacked
 from dialog_latent.errors import UserError
 from dialog_latent.files import read_json
-from dialog_latent.settings import config_folder
+from dialog_latent.settings import packaged_configs
 from dialog_latent.training.configs import Config, overridden, read_config
 
 _OLD_VOCABULARY = "old_vocabulary"
@@ -48,15 +48,19 @@ class OldModel:
     def config_names(self, variables: dict[str, str]) -> list[str]:
         """A packaged config for each stage. Stage 1's is from stage 2's folder if it can be."""
         names: list[str] = []
-        paths = sorted(config_folder().rglob("*.jsonnet"), key=lambda p: (len(p.parts), p))
+        paths = packaged_configs()
         for model in reversed(self._models):
-            found = next((p for p in paths if _trains(read_config(p, variables), model)), None)
-            if found is None:
+            found = [
+                name for name, path in paths.items() if _trains(read_config(path, variables), model)
+            ]
+            if not found:
                 raise UserError(
                     f"no packaged config trains a {model['type']}: give its own with --configs"
                 )
-            names.insert(0, found.relative_to(config_folder()).with_suffix("").as_posix())
-            paths.sort(key=lambda path: path.parent != found.parent)
+            beside = [
+                name for name in found if names and paths[name].parent == paths[names[0]].parent
+            ]
+            names.insert(0, (beside or found)[0])
         return names
 
     def configs(self, names: list[str], variables: dict[str, str], folder: Path) -> list[Config]:

@@ -1,6 +1,5 @@
 """Everything that `fit` can work out and check before it writes a file."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ from dialog_latent.training.configs import (
     read_config,
     read_overrides,
 )
-from dialog_latent.training.recovery import resumed, users_keys
+from dialog_latent.training.recovery import resumed
 
 RECORD, LOCK, ARCHIVE = "fit.json", ".fit.lock", "model.tar.gz"
 
@@ -31,8 +30,6 @@ RECORD, LOCK, ARCHIVE = "fit.json", ".fit.lock", "model.tar.gz"
 class Stage(NamedTuple):
     folder: Path
     config: Config
-    chosen: Collection[str] | None
-    """The keys that are the user's own choice."""
 
 
 class Plan:
@@ -100,7 +97,7 @@ class Plan:
         if self.options.minutes is not None:  # The stage keeps the minutes that it was given.
             given = read_json(folder / "config.json")["trainer"].get("minutes")
             config = overridden(config, {"trainer.minutes": given})
-        return resumed(config, folder, stage.chosen)
+        return resumed(config, folder, self._variables)
 
     def _has_begun(self) -> bool:
         return pipeline.has_begun(self.folder / "stage1") or (self.folder / ARCHIVE).exists()
@@ -138,8 +135,7 @@ class Plan:
                 changes["model.pretrained_file"] = self._variables["DIALOG_VAE"]
             title = f"Stage {index + 1} of {count}" if count > 1 else "Training"
             config = pipeline.with_progress_bar(overridden(config, changes), title)
-            chosen = users_keys(self.names[index], changes)
-            stages.append(Stage(self.folder / f"stage{index + 1}", config, chosen))
+            stages.append(Stage(self.folder / f"stage{index + 1}", config))
         return stages
 
     def _check_configs(self, configs: list[Config]) -> None:

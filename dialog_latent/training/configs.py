@@ -33,6 +33,8 @@ def read_config(name: str | Path, variables: dict[str, str] | None = None) -> Co
         config = Params.from_file(path, ext_vars=variables).params
     except RuntimeError as error:
         raise UserError(f"{name}: {_jsonnet_line(error)}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{name}: a config must be saved as UTF-8") from None
     for section in ("model", "trainer", "dataset_reader", "data_loader"):
         if not isinstance(config, dict) or not isinstance(config.get(section), dict):
             raise UserError(f"{name}: there is no {section!r} object")

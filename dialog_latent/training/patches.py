@@ -1,6 +1,6 @@
 """Two of AllenNLP's functions that have no extension point, replaced for its own commands too."""
 
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 import _jsonnet
@@ -19,8 +19,12 @@ def _archive_model(serialization_dir: Any, weights: str = "best.th", **kwargs: A
     return archive_model(serialization_dir, weights, **kwargs)
 
 
+def _evaluate_file(filename: str, ext_vars: dict[str, str]) -> str:
+    """A config anywhere can import 'vae.jsonnet' or 'training_config/vae.jsonnet'."""
+    text = Path(filename).read_text(encoding="utf-8-sig")
+    folders = [str(config_folder()), str(config_folder().parent)]
+    return _jsonnet.evaluate_snippet(str(filename), text, ext_vars=ext_vars, jpathdir=folders)
+
+
 allennlp.commands.train.archive_model = _archive_model  # type: ignore[assignment]
-# A config anywhere can import 'vae.jsonnet' or 'training_config/vae.jsonnet'.
-allennlp.common.params.evaluate_file = partial(
-    _jsonnet.evaluate_file, jpathdir=[str(config_folder()), str(config_folder().parent)]
-)
+allennlp.common.params.evaluate_file = _evaluate_file

@@ -13,6 +13,7 @@ from dialog_latent.files import read_json
 from dialog_latent.fitting.options import FitOptions
 from dialog_latent.fitting.run import fit_folder, make_plan
 
+STAGES = ["vae", "cgan"]
 QUICK = {"model.metrics": {"names": ["bleu", "ppl"]}, "model.replies.num_responses": 2}
 
 
@@ -27,14 +28,14 @@ def fit(few_dialogs, tmp_path):
 
 @pytest.fixture
 def plan(few_dialogs, tmp_path):
-    return lambda **options: make_plan(
-        FitOptions(data=few_dialogs, serialization_dir=tmp_path / "run", **options)
-    )
+    given = {"data": few_dialogs, "serialization_dir": tmp_path / "run", "configs": STAGES}
+    return lambda **options: make_plan(FitOptions(**given | options))
 
 
 def test_the_function_returns_a_model_and_leaves_the_callers_logging(few_dialogs, tmp_path):
+    options = {"epochs": 1, "minutes": 50, "overrides": QUICK}
     before = list(logging.getLogger().handlers), logging.getLogger().level, sys.excepthook
-    model = dialog_latent.fit(few_dialogs, tmp_path, epochs=1, minutes=50, overrides=QUICK)
+    model = dialog_latent.fit(few_dialogs, tmp_path, configs=STAGES, **options)
     assert len(model.reply("Hello.", num_responses=2)) == 2
     assert (logging.getLogger().handlers, logging.getLogger().level, sys.excepthook) == before
     again = tmp_path / "again.json"
@@ -46,7 +47,7 @@ def test_the_function_returns_a_model_and_leaves_the_callers_logging(few_dialogs
     first, second = (read_json(tmp_path / f"stage{n}/config.json")["trainer"] for n in (1, 2))
     spent = read_json(tmp_path / "stage1/metrics.json")["seconds_spent"] / 60
     assert first["minutes"] == 35 and 35 < second["minutes"] <= 50 - spent
-    dialog_latent.fit(few_dialogs, tmp_path, epochs=1, minutes=50, overrides=QUICK)
+    dialog_latent.fit(few_dialogs, tmp_path, **options)  # It remembers its configs.
 
 
 def test_the_seed_changes_the_weights_and_not_the_split(fit):
@@ -61,7 +62,7 @@ def test_the_seed_changes_the_weights_and_not_the_split(fit):
 
 def test_an_edited_config_is_refused_once_its_stage_has_trained(fit, tmp_path):
     first, second = tmp_path / "first.jsonnet", tmp_path / "second.jsonnet"
-    first.write_text("(import 'vae.jsonnet') { model+: { latent_dim: 8 } }")
+    first.write_text("\ufeff(import 'vae.jsonnet')\r\n{ model+: { latent_dim: 8 } }")
     second.write_text("(import 'training_config/cgan.jsonnet') { model+: { rankr: 1 } }")
     with pytest.raises(UserError, match="rankr"):
         fit(configs=[first, second])
@@ -79,6 +80,17 @@ def test_an_edited_config_is_refused_once_its_stage_has_trained(fit, tmp_path):
     second.write_text("(import 'cgan.jsonnet') { model+: { adversarial_weight: 7 } }")
     with pytest.raises(UserError, match="adversarial_weight"):
         fit("moved", configs=[first, second])
+
+
+def test_a_format_1_run_is_held_to_the_users_own_keys_alone(few_dialogs, tmp_path):
+    old = few_dialogs.parent
+    folder = shutil.copytree(old / "interrupted_fit", tmp_path / "run")
+    configs = [old / "small_vae.jsonnet", old / "small_cgan.jsonnet"]
+    given = {"data": few_dialogs, "serialization_dir": folder, "configs": configs}
+    plan = make_plan(FitOptions(**given))
+    assert plan.config_of(plan.stages[1])["trainer"]["validation_metric"] == "+keyword_relevance"
+    with pytest.raises(UserError, match="code_guidance"):
+        make_plan(FitOptions(**given, overrides={"model.code_guidance": 7}))
 
 
 def test_each_override_goes_to_the_stages_that_take_it(plan):
