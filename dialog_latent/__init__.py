@@ -31,8 +31,8 @@ def fit(data: str | Path | None, serialization_dir: str | Path, **options: Any) 
     """Trains on a corpus, or carries on, as `dialog-latent fit` does, and returns the predictor.
 
     The keywords are the command's options: `corpus`, `columns`, `encoding`, `reply_as`, `size`,
-    `configs`, `base`, `from_archive` (for `--from`), `epochs`, `minutes`, `seed`, `overrides` and
-    `cuda_device`. With None for `data`, the corpus is a public one or the bundled sample.
+    `configs`, `base`, `from_archive` (for `--from`), `epochs`, `minutes`, `seed`, `overrides`,
+    `cuda_device` and `test_contexts`. With None for `data`, the corpus is public or the sample.
     """
     from dialog_latent.fitting.options import FitOptions
     from dialog_latent.fitting.run import fit_folder

@@ -53,7 +53,8 @@ def _config(args: argparse.Namespace, name: str | Path) -> dict[str, Any]:
 def _train(args: argparse.Namespace) -> None:
     from dialog_latent.training import pipeline, recovery, run_folder
 
-    folder, config = Path(args.serialization_dir), _config(args, args.param_path)
+    folder, name = Path(args.serialization_dir), args.param_path
+    config = _config(args, recovery.present_name(name, folder) if args.recover else name)
     options = {key: getattr(args, key) for key in ("node_rank", "dry_run", "file_friendly_logging")}
     if args.recover and args.force:
         raise UserError("--recover carries a run on and --force replaces it: give only one")

@@ -48,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="-1 for the CPU (default: a GPU if there is one)",
     )
+    add("--test-contexts", type=int, metavar="N", help="evaluate on a sample of this many")
     add("--prompt", action="append", help="show replies to this at the end; may be repeated")
     corpus_arguments.add_arguments(parser)
 
@@ -90,7 +91,8 @@ def run(args: argparse.Namespace) -> None:
 def _show_metrics(folder: Path) -> None:
     metrics = read_json(folder / "test_metrics.json")
     missing, signature = metrics.pop("missing", {}), metrics.pop("signature", None)
-    print("\nTest metrics")
+    sample = metrics.pop("sample", None)
+    print(f"\nTest metrics, on a sample of the split: {sample}" if sample else "\nTest metrics")
     for key, value in metrics.items():
         print(f"  {key:<20}{value:9.3f}")
     for key, reason in missing.items():

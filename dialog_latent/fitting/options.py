@@ -33,6 +33,8 @@ class FitOptions:
     """Of the weights, the batches and the noise. The split of the corpus stays the same."""
     overrides: str | dict[str, Any] | None = None
     cuda_device: int | None = None
+    test_contexts: int | None = None
+    """The most to evaluate on. By default the last config's `trainer.test_contexts`, or all."""
 
     def __post_init__(self) -> None:
         if self.size is not None and self.size not in SIZES:
@@ -45,6 +47,8 @@ class FitOptions:
             raise UserError("--minutes must be more than 0")
         if self.seed is not None and not 0 <= self.seed < 2**32:
             raise UserError(f"--seed must be from 0 to {2**32 - 1}")
+        if self.test_contexts is not None and self.test_contexts < 1:
+            raise UserError("--test-contexts must be at least 1")
         if self.base and self.from_archive:
             raise UserError("--from keeps its model's own base, so --base would be ignored")
 

@@ -22,7 +22,7 @@ from dialog_latent.training.configs import (
     read_config,
     read_overrides,
 )
-from dialog_latent.training.recovery import resumed
+from dialog_latent.training.recovery import present_name, resumed
 
 RECORD, LOCK, ARCHIVE = "fit.json", ".fit.lock", "model.tar.gz"
 
@@ -41,7 +41,8 @@ class Plan:
         self.cuda_device = resolve_cuda_device(options.cuda_device)
         self.old_model = OldModel(options.from_archive) if options.from_archive else None
         self._variables = self.data.variables
-        self.names = options.config_names or self._default_names()
+        names = options.config_names or self._default_names()
+        self.names = [present_name(name, self.folder / "stage1") for name in names]
         if len(self.names) == 2:
             first = self.folder.resolve() / "stage1" / ARCHIVE
             self._variables = self._variables | {"DIALOG_VAE": str(first)}

@@ -92,10 +92,9 @@ def _evaluate(plan: "Plan", trained: Path, metric_names: Sequence[str] | None) -
         metrics = metrics | {"names": list(metric_names)}
     archive = open_archive(trained, plan.cuda_device, {"model.metrics": metrics} if metrics else {})
     test_data = f"{plan.data.variables['DIALOG_DATA']}#test"
-    write_json(
-        folder / "test_metrics.json",
-        pipeline.evaluate(archive, test_data, folder / "replies.jsonl"),
-    )
+    most = plan.options.test_contexts or config["trainer"].get("test_contexts")
+    scores = pipeline.evaluate(archive, test_data, folder / "replies.jsonl", most)
+    write_json(folder / "test_metrics.json", scores)
     for source in (*trained.parent.glob("metrics*.json"), trained.with_name("config.json")):
         with atomic(folder / source.name) as partial:
             shutil.copyfile(source, partial)

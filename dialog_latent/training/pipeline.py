@@ -2,6 +2,7 @@
 
 import logging
 import os
+import random
 import shutil
 import sys
 from collections.abc import Iterator
@@ -82,18 +83,27 @@ def finish(config: Config, folder: Path) -> Path:
     return folder / "model.tar.gz"
 
 
-def evaluate(archive: Archive, data_path: str, replies_file: Path) -> dict[str, Any]:
-    """Scores the archive's model on held-out data, and saves its replies."""
-    model = archive.model
+def evaluate(
+    archive: Archive, data_path: str, replies_file: Path, most: int | None = None
+) -> dict[str, Any]:
+    """Scores the archive's model on held-out data, and saves its replies.
+
+    Of more than `most` items it takes a sample, the same for every model, and says so.
+    """
+    model, notes = archive.model, {}
     with _quietly(), atomic(replies_file) as file:
         loader = DataLoader.from_params(
             archive.config["validation_data_loader"].duplicate(),
             reader=archive.validation_dataset_reader,
             data_path=data_path,
         )
+        if most is not None and (count := len(loader.fields)) > most:
+            chosen = sorted(random.Random(0).sample(range(count), most))
+            loader.fields = [loader.fields[index] for index in chosen]
+            notes["sample"] = f"{most:,} of {count:,}, drawn at random"
         loader.index_with(model.vocab)
         metrics = SimpleEvaluator(LinesSerializer())(model, loader, predictions_output_file=file)
-    return signed(metrics, model)
+    return signed(metrics, model) | notes
 
 
 @contextmanager

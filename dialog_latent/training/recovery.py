@@ -1,5 +1,6 @@
 """The config with which a run carries on."""
 
+import re
 from pathlib import Path
 
 from dialog_latent.errors import UserError
@@ -41,6 +42,14 @@ def resumed(config: Config, folder: Path, variables: dict[str, str] | None = Non
         )
     saved["trainer"].pop("cuda_device", None)
     return overridden(saved, {key: new[key] for key in locations & new.keys() & {*old, _DEVICE}})
+
+
+def present_name(name: str, folder: Path) -> str:
+    """The packaged config that a format 1 run in `folder` knew by this name."""
+    saved = folder / "config.json"
+    if saved.is_file() and "type" not in read_json(saved)["trainer"]:
+        return re.sub(r"^(training_config/)?pretrained/", "gpt2/", name)
+    return name
 
 
 def _users_keys(config: Config, variables: dict[str, str] | None) -> set[str]:

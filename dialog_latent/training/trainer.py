@@ -43,6 +43,7 @@ class DialogTrainer(GradientDescentTrainer):
 
     minutes : The time budget, which includes reading the data, start-up and validation.
     time_share : The share of `fit --minutes` that this config takes as the first of two.
+    test_contexts : `fit` evaluates on a sample of this many, if the model is slow to reply.
     start_from : An archive whose weights training starts from.
     """
 
@@ -80,6 +81,7 @@ class DialogTrainer(GradientDescentTrainer):
         *args: Any,
         minutes: float | None = None,
         time_share: float | None = None,
+        test_contexts: int | None = None,
         start_from: str | None = None,
         **kwargs: Any,
     ) -> None:

@@ -60,6 +60,23 @@ def test_the_seed_changes_the_weights_and_not_the_split(fit):
     assert read_json(runs[0] / "fit.json")["data"] == read_json(runs[2] / "fit.json")["data"]
 
 
+def test_a_sample_of_the_test_split_is_the_same_for_every_model(fit):
+    slow = QUICK | {"trainer.test_contexts": 3}
+    runs = (
+        fit("a", configs="baselines/hred", overrides=slow),
+        fit("b", configs="baselines/retrieval", test_contexts=3),
+    )
+    first, second = (
+        [
+            json.loads(line)["context"][-1]
+            for line in (run / "replies.jsonl").read_text().splitlines()
+        ]
+        for run in runs
+    )
+    assert first == second and len(first) == 3
+    assert read_json(runs[0] / "test_metrics.json")["sample"].startswith("3 of ")
+
+
 def test_an_edited_config_is_refused_once_its_stage_has_trained(fit, tmp_path):
     first, second = tmp_path / "first.jsonnet", tmp_path / "second.jsonnet"
     first.write_text("\ufeff(import 'vae.jsonnet')\r\n{ model+: { latent_dim: 8 } }")
