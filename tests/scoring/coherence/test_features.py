@@ -38,7 +38,9 @@ def test_likelihoods_are_the_librarys_own(gpt2, monkeypatch):
             scores = plain(ids[None]).logits[0, :-1].log_softmax(1).gather(1, ids[1:, None])
         return scores[len(prompt) - 1 :, 0].numpy()
 
-    assert given_ == pytest.approx(expected("B: Rain?\nA: No.\nB:", 100), abs=1e-3)
+    assert given_ == pytest.approx(
+        expected("B: Rain?\nA: No.\nB:", likelihood.REPLY_TOKENS), abs=1e-3
+    )
     assert alone == pytest.approx(expected("A: ...\nB:", likelihood.COMPARED_TOKENS), abs=1e-3)
 
 
