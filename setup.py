@@ -5,12 +5,12 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 
-# AllenNLP's own pins can be met only on Python 3.10. On later versions it runs unchanged on these
-# libraries, and is installed with `pip install --no-deps allennlp==2.10.1`.
+# AllenNLP's own pins allow no recent GPU or model. It runs unchanged on these libraries, and is
+# installed with `pip install --no-deps allennlp==2.10.1`.
 FOR_ALLENNLP = [
-    "torch>=2.6",
+    "torch>=2.7",
     "torchvision",
-    "transformers>=4.40,<4.50",
+    "transformers>=4.49,<4.50",
     "huggingface-hub<1",
     "spacy>=3.8,<4",
     "fairscale==0.4.6",
@@ -41,27 +41,41 @@ setup(
         "dialog_latent.training_config": ["*.*sonnet", "*/*.*sonnet"],
     },
     install_requires=[
-        'allennlp==2.10.1; python_version < "3.11"',
-        'numpy<2; python_version < "3.11"',
-        *(f'{each}; python_version >= "3.11"' for each in FOR_ALLENNLP),
+        *FOR_ALLENNLP,
         "filelock",
         "jinja2",
         "jsonnet",
         "matplotlib",
         "nltk",
         "numpy",
+        "openpyxl",
         "overrides",
         "pooch",
+        "py3langid>=0.4",
+        "python-dateutil",
+        "rapidfuzz",
         "regex",
         "requests",
+        "sacrebleu",
         "scikit-learn",
         "scipy",
+        "tokenizers",
         "tqdm",
     ],
     extras_require={
         "parquet": ["pyarrow"],
         "serve": ["fastapi", "uvicorn"],
-        "dev": ["httpx", "hypothesis", "markdown-it-py", "mypy", "pytest", "ruff", "sacrebleu"],
+        "dev": [
+            "httpx",
+            "hypothesis",
+            "markdown-it-py",
+            "mypy",
+            "pytest",
+            "pytest-xdist",
+            "rouge-score",
+            "ruff",
+            "setuptools>=70.1",
+        ],
     },
     entry_points={"console_scripts": ["dialog-latent = dialog_latent.commands.main:main"]},
 )
