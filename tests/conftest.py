@@ -48,6 +48,27 @@ def gpt2(once):
     return once("gpt2", _make_gpt2)
 
 
+@pytest.fixture(scope="session")
+def llama(once):
+    """The folder of a tiny Llama with random weights in bfloat16, and pieces of the sample."""
+    return once("llama", _make_llama)
+
+
+def _make_llama(folder):
+    import tokenizers
+    import transformers
+
+    sample = Path(__file__).parents[1] / "dialog_latent" / "corpora" / "sample" / "train.txt"
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    pieces.train([str(sample)], 600, special_tokens=["<s>"], show_progress=False)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2}
+    sizes |= {"num_attention_heads": 2, "num_key_value_heads": 1, "initializer_range": 0.2}
+    config = transformers.LlamaConfig(600, bos_token_id=0, tie_word_embeddings=True, **sizes)
+    transformers.LlamaForCausalLM(config).bfloat16().save_pretrained(folder)
+
+
 def _make_gpt2(folder):
     import tokenizers
     import transformers
@@ -62,7 +83,7 @@ def _make_gpt2(folder):
 
 
 @pytest.fixture(scope="session")
-def config(gpt2):
+def config(gpt2, llama):
     """Reads a packaged config at its smallest size. Keywords are DIALOG_* variables."""
     from allennlp.common import Params
 
@@ -74,10 +95,12 @@ def config(gpt2):
         overrides = {"trainer.num_epochs": 2, "data_loader.batch_size": 64, **(overrides or {})}
         if name.endswith(("retrieval", "retrieval.jsonnet")):
             overrides = {key: value for key, value in overrides.items() if "trainer" not in key}
-        if name == "pretrained/vae":
+        if name == "gpt2/vae":
             sizes = {"dim": 32, "heads": 2, "layers": 3, "frozen_layers": 1}
             tiny = {"model.pretrained_file": str(gpt2), "model.decoder": sizes}
             overrides = {**tiny, **overrides, "data_loader.batch_size": 8}
+        if name.startswith(("pretrained/", "baselines/fine_tuned")):
+            variables.setdefault("DIALOG_BASE", str(llama))
         params = Params.from_file(
             find_config(name), overrides, {"DIALOG_SIZE": "tiny", **variables}
         )
@@ -129,8 +152,8 @@ def cgan_archive(train, vae_archive):
 
 
 @pytest.fixture(scope="session")
-def pretrained_archive(train):
-    return train("pretrained/vae", {"trainer.num_epochs": 3, "trainer.optimizer.lr": 0.01})
+def gpt2_archive(train):
+    return train("gpt2/vae", {"trainer.num_epochs": 3, "trainer.optimizer.lr": 0.01})
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,8 @@ import tarfile
 from pathlib import Path
 
 from dialog_latent.errors import UserError
+from dialog_latent.scoring.metric import Unavailable
+from dialog_latent.scoring.pretrained import from_hub_or_folder
 
 _MEMBER = "assets/tokenizer.json"
 _MAX_BYTES = 200_000_000
@@ -22,12 +24,10 @@ def fetch_tokenizer(source: str) -> str:
     from transformers import AutoTokenizer
 
     try:
-        name = str(path) if path.is_dir() else source
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = from_hub_or_folder(AutoTokenizer, source, trust_remote_code=False)
         return tokenizer.backend_tokenizer.to_str()
-    except (OSError, ValueError, AttributeError) as error:
-        cause = str(error).partition("\n")[0]
-        raise UserError(f"{source}: its tokenizer cannot be loaded: {cause}") from error
+    except (Unavailable, AttributeError) as error:
+        raise UserError(f"{source}: its tokenizer cannot be loaded: {error}") from error
 
 
 def _from_archive(path: Path) -> str:

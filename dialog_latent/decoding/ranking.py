@@ -11,7 +11,8 @@ from allennlp.common import Registrable
 from dialog_latent.scoring.metrics.echo import is_echo
 
 _ECHO_OVERLAP = 0.5
-_LAST_RESORT = 1000.0
+LAST_RESORT = 1000.0
+"""Taken from the score of a candidate that is to be given only for want of others."""
 
 
 class Candidate(NamedTuple):
@@ -47,8 +48,7 @@ class WeightedRanker(Ranker):
         match_weight * match + topic_weight * affinity / sqrt(tokens)
         - fluency_weight * log perplexity + length_weight * log tokens,
 
-    less `redundancy_weight` times the share of its word pairs that earlier picks have (maximal
-    marginal relevance).
+    less `redundancy_weight` times the share of its word pairs that earlier picks have.
     """
 
     candidates: int = 6
@@ -62,23 +62,8 @@ class WeightedRanker(Ranker):
         self, candidates: Sequence[Candidate], context: Sequence[Sequence[int]], count: int
     ) -> list[int]:
         scores = [self._score(candidate, context[-1]) for candidate in candidates]
-        pairs = [set(pairwise([None, *candidate.words])) for candidate in candidates]
-        waiting = sorted(range(len(candidates)), key=lambda number: -scores[number])
-        picked: list[int] = []
-        seen: set[tuple[int | None, int | None]] = set()
-        for _ in range(count):
-            best, best_value = waiting[0], -math.inf
-            for number in waiting:
-                if scores[number] <= best_value:
-                    break
-                shared = len(pairs[number] & seen) / max(1, len(pairs[number]))
-                penalty = self.redundancy_weight * shared if shared < 1 else _LAST_RESORT / 2
-                if scores[number] - penalty > best_value:
-                    best, best_value = number, scores[number] - penalty
-            waiting.remove(best)
-            picked.append(best)
-            seen |= pairs[best]
-        return picked
+        sentences = [candidate.words for candidate in candidates]
+        return best_and_different(sentences, scores, count, self.redundancy_weight)
 
     def _score(self, candidate: Candidate, query: Sequence[int]) -> float:
         tokens = max(1, len(candidate.words))
@@ -88,5 +73,30 @@ class WeightedRanker(Ranker):
             + self.topic_weight * candidate.affinity / math.sqrt(tokens)
             - self.fluency_weight * math.log(candidate.perplexity)
             + self.length_weight * math.log(tokens)
-            - _LAST_RESORT * (echoes or not candidate.finished)
+            - LAST_RESORT * (echoes or not candidate.finished)
         )
+
+
+def best_and_different(
+    sentences: Sequence[Sequence[int]], scores: Sequence[float], count: int, weight: float
+) -> list[int]:
+    """The numbers of `count` sentences, by maximal marginal relevance: a score loses `weight` times
+    the share of the sentence's token pairs that earlier picks have.
+    """
+    pairs = [set(pairwise([None, *sentence])) for sentence in sentences]
+    waiting = sorted(range(len(sentences)), key=lambda number: -scores[number])
+    picked: list[int] = []
+    seen: set[tuple[int | None, int | None]] = set()
+    for _ in range(count):
+        best, best_value = waiting[0], -math.inf
+        for number in waiting:
+            if scores[number] <= best_value:
+                break
+            shared = len(pairs[number] & seen) / max(1, len(pairs[number]))
+            penalty = weight * shared if shared < 1 else LAST_RESORT / 2
+            if scores[number] - penalty > best_value:
+                best, best_value = number, scores[number] - penalty
+        waiting.remove(best)
+        picked.append(best)
+        seen |= pairs[best]
+    return picked

@@ -27,6 +27,9 @@ class SearchOptions:
     noise: Callable[[int], Tensor] | None = None
     """Gives that many seeded normal numbers for each row. A strategy that samples needs it."""
     steering: Steering | None = None
+    tilt: Callable[[Tensor, Tensor, Tensor], Tensor] | None = None
+    """Steering of every token: from the rows' log-probabilities, hidden states and numbers, to new
+    log-probabilities."""
     scored: bool = False
     """Whether to return log-probabilities."""
 
@@ -98,14 +101,15 @@ class _Chooser:
             steered, amounts = options.steering(step.rows + self._first_row, so_far)
             tokens, shifts = torch.cat([tokens, steered], 1), torch.cat([shifts, amounts], 1)
 
-        if type(options.strategy) is Greedy:
+        if type(options.strategy) is Greedy and options.tilt is None:
             chosen, gains = layer.best(hidden, tokens, shifts, options.scored)
             return chosen, None, gains if options.scored else None
+        scores = plain = layer.log_probabilities(hidden)
+        if options.tilt is not None:
+            scores = options.tilt(plain, hidden, step.rows + self._first_row)
         if not options.scored:
-            scores = layer.log_probabilities(hidden).scatter_add_(1, tokens, shifts)
-            return *self._choose(scores, step), None
-        plain = layer.log_probabilities(hidden)
-        chosen, parents = self._choose(plain.scatter_add(1, tokens, shifts), step)
+            return *self._choose(scores.scatter_add_(1, tokens, shifts), step), None
+        chosen, parents = self._choose(scores.scatter_add(1, tokens, shifts), step)
         sources = torch.arange(len(chosen), device=chosen.device) if parents is None else parents
         return chosen, parents, plain[sources, chosen]
 

@@ -28,7 +28,11 @@ class _Matrix:
 
     def __init__(self, weight: Tensor, shared: SharedInput, exact_gradient: bool) -> None:
         self._shared, self._exact_gradient = shared, exact_gradient
-        self._weight = weight
+        self._weight, self._version = weight.detach(), weight._version
+
+    def is_of(self, weight: Tensor) -> bool:
+        """False once the weight has been moved, loaded or otherwise changed."""
+        return weight._version == self._version and weight.data_ptr() == self._weight.data_ptr()
 
     @cached_property
     def _int8(self) -> int8.Int8Matrix | None:
@@ -92,8 +96,8 @@ class AdaptedLinear(nn.Module):
         self._matrix: _Matrix | None = None
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if self._matrix is None:
-            self._matrix = _Matrix(self.weight.detach(), self._shared, self._exact_gradient)
+        if self._matrix is None or not self._matrix.is_of(self.weight):
+            self._matrix = _Matrix(self.weight, self._shared, self._exact_gradient)
         if inputs.requires_grad:
             outputs = _Product.apply(inputs, self._matrix)
         else:
@@ -102,11 +106,3 @@ class AdaptedLinear(nn.Module):
             change = inputs.reshape(-1, inputs.size(-1)) @ self.down.t()
             outputs = outputs.view(len(change), -1).addmm(change, self.up.t()).view(outputs.shape)
         return outputs if self.bias is None else outputs + self.bias
-
-    def _apply(self, *args: Any, **kwargs: Any) -> "AdaptedLinear":
-        self._matrix = None
-        return super()._apply(*args, **kwargs)
-
-    def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
-        self._matrix = None
-        super()._load_from_state_dict(*args, **kwargs)

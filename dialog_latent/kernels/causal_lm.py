@@ -10,11 +10,25 @@ from torch import Tensor, nn
 from transformers.modeling_utils import ALL_ATTENTION_FUNCTIONS
 from transformers.pytorch_utils import Conv1D
 
+from dialog_latent.errors import UserError
 from dialog_latent.kernels.adapted_linear import AdaptedLinear, SharedInput
 from dialog_latent.kernels.attention import Attention, Cache
 
 Ids = Sequence[int] | np.ndarray
 
+FAMILIES = (
+    "gemma",
+    "gpt2",
+    "gpt_neox",
+    "llama",
+    "mistral",
+    "olmo",
+    "olmo2",
+    "phi",
+    "phi3",
+    "qwen2",
+)
+"""Their attention can be replaced, and their logits are a plain product."""
 _LOGITS_AT_ONCE = 256
 _attention: ContextVar[Attention] = ContextVar("attention")
 
@@ -29,6 +43,14 @@ def _attend(
 ALL_ATTENTION_FUNCTIONS["dialog_latent"] = _attend
 
 
+def check_family(model_type: str) -> None:
+    if model_type not in FAMILIES:
+        raise UserError(
+            f"a language model of type {model_type!r} cannot be used: the types that can are "
+            + ", ".join(FAMILIES)
+        )
+
+
 class CausalLm(nn.Module):
     """Takes over `network`, an `AutoModelForCausalLM`, whose own code still runs its layers.
 
@@ -38,6 +60,7 @@ class CausalLm(nn.Module):
 
     def __init__(self, network: Any, rank: int | None = 0, frozen_share: float = 0.0) -> None:
         super().__init__()
+        check_family(network.config.model_type)
         self.network = network.eval()
         self.dim: int = network.get_output_embeddings().weight.size(1)
         network.config._attn_implementation = "dialog_latent"
@@ -49,6 +72,15 @@ class CausalLm(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.network.device
+
+    @property
+    def output_vectors(self) -> Tensor:
+        return self.network.get_output_embeddings().weight
+
+    def train(self, mode: bool = True) -> "CausalLm":
+        """The network's dropout stays off, as attention here has none."""
+        self.training = mode
+        return self
 
     def forward(self, tokens: Tensor, attention: Attention) -> Tensor:
         """The last layer's state after each token."""

@@ -24,25 +24,31 @@ def short_name(model: str | Path) -> str:
 
 def load_pretrained(name: str, auto_class: str, cuda_device: int | None = None) -> tuple[Any, Any]:
     """The tokenizer and the model, in float32 on the device. A cached copy needs no network."""
+    import transformers
+
     from dialog_latent.hardware import resolve_cuda_device
 
     device = resolve_cuda_device(cuda_device)
+    tokenizer = from_hub_or_folder(transformers.AutoTokenizer, name)
+    model = from_hub_or_folder(getattr(transformers, auto_class), name)
+    return tokenizer, model.float().eval().to("cpu" if device < 0 else f"cuda:{device}")
+
+
+def from_hub_or_folder(auto_class: Any, name: str, **options: Any) -> Any:
+    """What `from_pretrained` gives, with no request if it is cached and no long wait if offline."""
+    name = os.path.expanduser(name)
     try:
-        tokenizer, model = _load(name, auto_class, local_files_only=True)
+        return _load(auto_class, name, local_files_only=True, **options)
     except Unavailable:
         if Path(name).exists():
             raise
         _check_hub(name)
-        tokenizer, model = _load(name, auto_class, local_files_only=False)
-    return tokenizer, model.float().eval().to("cpu" if device < 0 else f"cuda:{device}")
+        return _load(auto_class, name, local_files_only=False, **options)
 
 
-def _load(name: str, auto_class: str, **options: bool) -> tuple[Any, Any]:
+def _load(auto_class: Any, name: str, **options: Any) -> Any:
     try:
-        import transformers
-
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
-        return tokenizer, getattr(transformers, auto_class).from_pretrained(name, **options)
+        return auto_class.from_pretrained(name, **options)
     except Exception as error:  # What a failed load raises depends on the library's version.
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise Unavailable(f"cannot load {short_name(name)}: {cause}") from error

@@ -4,24 +4,19 @@ import pytest
 import torch
 import transformers
 
+from dialog_latent.errors import UserError
 from dialog_latent.kernels import int8
-from dialog_latent.kernels.causal_lm import CausalLm
+from dialog_latent.kernels.causal_lm import FAMILIES, CausalLm
 
 SIZES = {"vocab_size": 50, "hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
-FAMILIES = {
-    "llama": {"intermediate_size": 96, "num_key_value_heads": 2},
-    "qwen2": {"intermediate_size": 96, "num_key_value_heads": 2},
-    "gpt_neox": {"intermediate_size": 96},
-    "gpt2": {},
-}
+SIZES |= {"intermediate_size": 96, "num_key_value_heads": 2, "head_dim": 16, "pad_token_id": 0}
 CONTEXTS = [[1, 2, 3, 4, 5], [6, 7]]
 REPLIES = [[[8, 9, 10], [11], [12, 13]], [[14, 15, 16, 17]]]
 
 
 def network(family):
     torch.manual_seed(0)
-    options = {**SIZES, **FAMILIES[family], "initializer_range": 0.1}
-    config = transformers.AutoConfig.for_model(family, **options)
+    config = transformers.AutoConfig.for_model(family, initializer_range=0.1, **SIZES)
     return transformers.AutoModelForCausalLM.from_config(config).eval()
 
 
@@ -41,6 +36,11 @@ def test_shared_contexts_give_the_librarys_probabilities(family, name, tolerance
     expected = one_by_one(network(family))
     found = CausalLm(network(family)).log_probabilities(CONTEXTS, REPLIES)
     torch.testing.assert_close(found, expected, atol=tolerance, rtol=0)
+
+
+def test_a_family_whose_attention_cannot_be_replaced_is_refused():
+    with pytest.raises(UserError, match="type 'opt' cannot be used"):
+        CausalLm(network("opt"))
 
 
 @torch.no_grad()

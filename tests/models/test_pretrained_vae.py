@@ -76,16 +76,16 @@ def test_stepping_agrees_with_the_training_pass_as_rows_end(decoder):
 def test_a_model_of_other_sizes_is_refused(untrained, tmp_path):
     sizes = {"dim": 32, "heads": 4, "layers": 3, "frozen_layers": 1}
     with pytest.raises(UserError, match="'heads': 2"):
-        untrained("pretrained/vae", {"model.decoder": sizes})
+        untrained("gpt2/vae", {"model.decoder": sizes})
     with pytest.raises(UserError, match="cannot load"):
-        untrained("pretrained/vae", {"model.pretrained_file": str(tmp_path)})
+        untrained("gpt2/vae", {"model.pretrained_file": str(tmp_path)})
 
 
 def test_passages_hold_each_turn_once_and_mark_the_last_speaker(untrained, tmp_path):
     turns = [f"Turn {number}." + " word" * 100 for number in range(5)]
     data = tmp_path / "long.txt"
     data.write_text("\n\n".join("\n".join([*turns, f"Bye {n}."]) for n in range(20)))
-    passages = untrained("pretrained/vae", data=data).data_loader.fields
+    passages = untrained("gpt2/vae", data=data).data_loader.fields
     assert [turn.text for each in passages[:3] for turn in each.turns][:5] == turns
     assert all(len(each) + len(each.turns) <= PASSAGE_TOKENS for each in passages)
     assert passages[0].own_turns == [False, True]
@@ -96,7 +96,7 @@ def test_passages_hold_each_turn_once_and_mark_the_last_speaker(untrained, tmp_p
 def test_it_learns_and_then_needs_no_pretrained_model(train, gpt2, tmp_path):
     source = shutil.copytree(gpt2, tmp_path / "gpt2")
     archive = train(
-        "pretrained/vae", {"model.pretrained_file": str(source), "trainer.optimizer.lr": 0.01}
+        "gpt2/vae", {"model.pretrained_file": str(source), "trainer.optimizer.lr": 0.01}
     )
     shutil.rmtree(source)
     first, last = (
@@ -108,10 +108,10 @@ def test_it_learns_and_then_needs_no_pretrained_model(train, gpt2, tmp_path):
 
 
 def test_replies_follow_their_own_context_in_a_batch_of_any_size(
-    untrained, pretrained_archive, precision
+    untrained, gpt2_archive, precision
 ):
     precision("float32")
-    trainer = untrained("pretrained/cgan", vae=pretrained_archive)
+    trainer = untrained("gpt2/cgan", vae=gpt2_archive)
     model, examples = trainer.model.eval(), trainer.data_loader.fields[:12]
     options = replace(model.options, num_responses=13, max_length=6)  # Several groups each.
     together = model.reply(examples, options)

@@ -9,13 +9,13 @@ import torch
 import dialog_latent
 from dialog_latent.errors import UserError
 
-GANS = ["cgan", "pretrained/cgan", "paper/vae_am", "paper/vae_am_multi_turn"]
+GANS = ["cgan", "gpt2/cgan", "paper/vae_am", "paper/vae_am_multi_turn"]
 
 
 @pytest.fixture(scope="module")
-def stage_one(train, vae_archive, pretrained_archive):
+def stage_one(train, vae_archive, gpt2_archive):
     paper = train("paper/vae", {"trainer.num_epochs": 2, "trainer.optimizer.lr": 0.01})
-    archives = {"paper": paper, "pretrained": pretrained_archive, "cgan": vae_archive}
+    archives = {"paper": paper, "gpt2": gpt2_archive, "cgan": vae_archive}
     return lambda name: archives[name.split("/")[0]]
 
 

@@ -1,17 +1,26 @@
-// Stage 2 for pretrained/vae. Its decoder reads the context and writes fluently by itself, so it
-// needs few candidates and little guidance. More makes replies repeat the context's nouns.
-(import '../cgan.jsonnet') {
+// Stage 2 for pretrained/vae. docs/pretrained.md explains every key.
+local base = import 'base.libsonnet';
+
+(import '../stage_two.libsonnet') {
+  reader+:: { max_turns: 12 } + base.pieces(std.extVar('DIALOG_VAE')),
   model+: {
-    code_guidance: 1,
-    keyword_guidance: 0.25,
-    ranker+: {
-      candidates: 2,
-      topic_weight: 1,
-      fluency_weight: 0,
-      length_weight: -0.5,
-      redundancy_weight: 8,
-    },
-    replies+: { diversity: 1 },
-    validation_contexts: 256,
+    type: 'lm_cgan',
+    generator: { hidden_dims: [128], batch_norm: false },
+    discriminator: { hidden_dim: 128, dim: 32 },
+    adversarial_weight: 0.1,
+    plausibility: 0.08,
+    ranker: {},
+    replies: { diversity: 0.7, max_length: 40 },
+    likelihood_samples: 64,
+    validation_contexts: 8,
+  },
+  data_loader+: { batch_size: 24, group_by_dialog: true },
+  validation_data_loader+: { batch_size: 8 },
+  trainer+: {
+    num_epochs: 1,
+    minutes: 5,
+    test_contexts: 200,
+    optimizer+: { lr: 1e-3, weight_decay: 0.1 },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 10 },
   },
 }

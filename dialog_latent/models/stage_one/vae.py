@@ -18,8 +18,6 @@ from dialog_latent.scoring.metrics.diversity import distinct
 
 logger = logging.getLogger(__name__)
 
-_PRIOR_SAMPLES = 200
-_RECONSTRUCTIONS_WHILE_TRAINING = 500
 _COLLAPSED_KL = 1.0
 
 
@@ -36,6 +34,8 @@ class Vae(DialogModel):
     """
 
     default_predictor = "sentence"
+    prior_samples, reconstructions_while_training = 200, 500
+    """How many sentences a validation decodes."""
 
     def __init__(
         self,
@@ -77,9 +77,10 @@ class Vae(DialogModel):
         utterances: Sequence[Utterance],
         total_nll: Callable[[Tensor], Tensor],
         contexts: Sequence[Example] = (),
+        posterior: Gaussian | None = None,
     ) -> dict[str, Any]:
         """The output of `forward`. `total_nll` takes a code for each utterance."""
-        posterior = self.encode(utterances)
+        posterior = posterior or self.encode(utterances)
         noise = None if self.training else self.noise([each.text for each in utterances], seed=0)
         nll = total_nll(posterior.sample(noise)) / len(utterances)
         kl = posterior.kl_from_standard().mean()
@@ -92,7 +93,7 @@ class Vae(DialogModel):
         self._active_units(posterior.mean)
         room = len(utterances)
         if self.in_training_run:
-            room = max(0, _RECONSTRUCTIONS_WHILE_TRAINING - self._bleu.count)
+            room = max(0, self.reconstructions_while_training - self._bleu.count)
         texts = self.decode_to_text(posterior.mean[:room], contexts[:room]) if room else []
         originals = [each.tokens for each in utterances[:room]]
         self._bleu([self.cleaning.tokenize(text) for text in texts], originals)
@@ -125,7 +126,9 @@ class Vae(DialogModel):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         metrics = super().get_metrics(reset)
         if metrics and not self.training:
-            samples = [self.cleaning.tokenize(text) for text in self.sample(_PRIOR_SAMPLES, seed=0)]
+            samples = [
+                self.cleaning.tokenize(text) for text in self.sample(self.prior_samples, seed=0)
+            ]
             metrics |= {f"dist_{order}": distinct(samples, order) for order in (1, 2)}
             metrics["active_units"] = self._active_units.get_metric(reset)
             metrics["reconstruction_bleu"] = self._bleu.get_metric(reset)

@@ -32,6 +32,7 @@ class TwoStageModel(HasFrozenParts, NeuralModel):
     """
 
     frozen_parts = ("vae",)
+    caches_posteriors = True
 
     def __init__(
         self,
@@ -52,8 +53,9 @@ class TwoStageModel(HasFrozenParts, NeuralModel):
 
     def start_training_run(self, fields: Sequence[Example]) -> None:
         super().start_training_run(fields)
-        known = {u.text: u for example in fields for u in (*example.context, example.reply)}
-        self._rows, self._posteriors = self._encode_distinct(list(known.values()))
+        if self.caches_posteriors:
+            known = {u.text: u for example in fields for u in (*example.context, example.reply)}
+            self._rows, self._posteriors = self._encode_distinct(list(known.values()))
 
     def finish_training_run(self) -> None:
         super().finish_training_run()
