@@ -109,8 +109,8 @@ class Plan:
         base = self._variables["DIALOG_BASE"]
         if (self.folder / RECORD).exists() and self._has_begun() and not base:
             return read_json(self.folder / RECORD)["configs"]
-        dialogs = self.data.corpus.splits["train"]
-        return default_configs(self._variables["DIALOG_CORPUS"], dialogs, base)
+        is_sized = bool(self.options.size or os.environ.get("DIALOG_SIZE"))
+        return default_configs(self._variables, self.data.corpus.splits["train"], is_sized)
 
     def _stages(self) -> list[Stage]:
         options, count = self.options, len(self.names)
