@@ -18,7 +18,7 @@ from dialog_latent.reporting.run import Evaluator
 
 _AS_IN_FIT = (
     *("data", "serialization_dir", "corpus", "encoding", "reply_as"),
-    *("size", "base", "minutes", "overrides", "cuda_device"),
+    *("size", "base", "minutes", "test_contexts", "overrides", "cuda_device"),
 )
 
 
@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seeds", type=int, default=3, metavar="N", help="runs of each system (default: 3)")
     add("--minutes", type=float, metavar="N", help="to train each run (default: 1 to 20, by size)")
+    add("--test-contexts", type=int, metavar="N", help="test every system on one sample of N pairs")
     add("--corpus", choices=CORPORA, help="a public corpus, downloaded unless DATA is given")
     add("--size", choices=SIZES, help="of every model (default: to suit the corpus)")
     add("--base", metavar="MODEL", help="the language model of the pretrained systems")

@@ -26,14 +26,15 @@ def score(schedule: Schedule, evaluator: Evaluator, hardware: str | None) -> lis
         ]
     )
     most = max(len(source.replies.exchanges) for source in sources)
+    count, notes = len(shared[0]), []
+    if count < most:
+        notes = [f"Scored on the {count:,} test pairs that all systems have, of {most:,}."]
+    elif count == schedule.test_contexts:
+        notes = [f"Scored on one sample of {count:,} test pairs."]
     for job, run in zip(schedule.jobs, runs, strict=True):
         run.record.system, run.record.hardware = job.recipe.name, hardware
         run.record.stopped_early = _was_cut_short(job, run.record, schedule.minutes)
-        if len(shared[0]) < most:
-            note = (
-                f"Scored on the {len(shared[0]):,} test pairs that all systems have, of {most:,}."
-            )
-            run.notes = [*run.notes, note]
+        run.notes = [*run.notes, *notes]
     return runs
 
 

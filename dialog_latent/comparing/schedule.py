@@ -42,6 +42,8 @@ class Schedule:
         self._check_folder()
         # The base reaches the configs that read it through `data`. The others would refuse it.
         self._options = replace(options, minutes=self.minutes, base=None)
+        self.test_contexts = options.test_contexts or self._smallest_sample(recipes)
+        self._options = replace(self._options, test_contexts=self.test_contexts)
         # Seed by seed, so that a system that fails does so early.
         self.jobs = [self._job(each, seed) for seed in range(1, seeds + 1) for each in recipes]
         if options.base:
@@ -70,6 +72,11 @@ class Schedule:
         if is_stage_two(first) or issubclass(model_class(last), Vae):
             raise UserError(f"{recipe.name} is one stage of two: join both with +, as in vae+cgan")
         return Job(recipe, seed, plan)
+
+    def _smallest_sample(self, recipes: Sequence[Recipe]) -> int | None:
+        """The config of a model that is slow to reply asks for a sample of the test pairs."""
+        trainers = [self._job(recipe, 1).plan.stages[-1].config["trainer"] for recipe in recipes]
+        return min(filter(None, (each.get("test_contexts") for each in trainers)), default=None)
 
     def _check_folder(self) -> None:
         if (self.folder / _TERMS).exists():

@@ -25,7 +25,7 @@ def folder(tmp_path_factory):
                 table.writerow([thing + place, "host", f"At {place} we have {thing}."])
     variants = {
         "one": "(import 'vae.jsonnet') { trainer+: { num_epochs: 1 } }",
-        "two": "(import 'cgan.jsonnet') { trainer+: { num_epochs: 1 } }",
+        "two": "(import 'cgan.jsonnet') { trainer+: { num_epochs: 1, test_contexts: 3 } }",
         "few": "(import 'baselines/retrieval.jsonnet') { model+: { replies+: {num_responses: 2} }}",
     }
     for name, config in variants.items():
@@ -71,7 +71,7 @@ def test_it_resumes_and_ends_with_one_table_and_the_page(finished, folder):
     assert finished.count("is already finished") == 2
     assert finished.count("| Model") == 1
     assert "±" in row(finished, "one+two (2 seeds)")[0]
-    assert "|replies:2|" in finished
+    assert "|contexts:3|replies:2|" in finished and "one sample of 3 test pairs" in finished
     assert row(finished, "random training replies") and row(finished, "few, shuffled")
     assert "(p " in finished
     assert "Is there" in (folder / "out" / "report.html").read_text(encoding="utf-8")
