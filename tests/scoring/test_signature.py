@@ -17,18 +17,18 @@ def test_order_earlier_turns_replies_and_decoding_do_not_matter():
 
 
 @pytest.mark.parametrize(
-    ("scorer", "second", "field"),
+    ("scorer", "second", "fields"),
     [
         (Scorer(), B._replace(references=["No."]), "data"),
-        (Scorer(), B._replace(responses=["x", "y"]), "replies"),
+        (Scorer(), B._replace(responses=["x", "y"]), "replies coherence"),
         (Scorer("wordpunct"), B, "cleaning"),
         (Scorer(bleu_order=4), B, "paper_bleu"),
         (Scorer(bleu_end_token=True), B, "paper_bleu"),
         (Scorer(encoder="intfloat/e5-small-v2"), B, "relevance"),
     ],
 )
-def test_data_and_scoring_matter(scorer, second, field):
-    assert differences(BASE, signature(scorer, [A, second])) == [field]
+def test_data_and_scoring_matter(scorer, second, fields):
+    assert differences(BASE, signature(scorer, [A, second])) == fields.split()
 
 
 def test_it_matters_which_context_has_more_replies():
