@@ -1,5 +1,6 @@
 """Everything that `fit` can work out and check before it writes a file."""
 
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
