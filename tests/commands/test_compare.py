@@ -87,7 +87,7 @@ def test_seeds_differ_but_the_split_does_not(finished, folder):
 def test_its_records_hold_no_text_or_path_and_give_its_rows_again(finished, folder, capsys):
     records = sorted((folder / "out" / "records").iterdir())
     stored = "".join(path.read_text() for path in records)
-    assert len(records) == 4 and "there" not in stored and str(folder) not in stored
+    assert len(records) == 4 and "we have" not in stored and str(folder) not in stored
     assert main(["report", *map(str, records), "--columns", "bleu_hm"]) == 0
     assert row(capsys.readouterr().out, "few (2 seeds)") == row(finished, "few (2 seeds)")[:1]
 
