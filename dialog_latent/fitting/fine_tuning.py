@@ -1,6 +1,7 @@
 """The configs that carry on from a finished model."""
 
 import hashlib
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -46,22 +47,16 @@ class OldModel:
             self.digest = _digest(folder / "weights.th")
 
     def config_names(self, variables: dict[str, str]) -> list[str]:
-        """A packaged config for each stage. Stage 1's is from stage 2's folder if it can be."""
-        names: list[str] = []
-        paths = packaged_configs()
-        for model in reversed(self._models):
-            found = [
-                name for name, path in paths.items() if _trains(read_config(path, variables), model)
-            ]
-            if not found:
+        """A packaged config for each stage, both from one folder if they can be."""
+        packaged = {name: read_config(path, variables) for name, path in packaged_configs().items()}
+        choices = []
+        for model in self._models:
+            choices.append([name for name, config in packaged.items() if _trains(config, model)])
+            if not choices[-1]:
                 raise UserError(
                     f"no packaged config trains a {model['type']}: give its own with --configs"
                 )
-            beside = [
-                name for name in found if names and paths[name].parent == paths[names[0]].parent
-            ]
-            names.insert(0, (beside or found)[0])
-        return names
+        return list(min(product(*choices), key=lambda names: len({Path(n).parent for n in names})))
 
     def configs(self, names: list[str], variables: dict[str, str], folder: Path) -> list[Config]:
         """`folder` is the first stage's."""

@@ -35,7 +35,7 @@ class AtomicCheckpointer(Checkpointer):
         self._save_every_num_seconds = save_every_num_seconds  # Only the first worker writes.
         self._folder = Path(serialization_dir)
 
-    def maybe_save_checkpoint(self, trainer: Any, epochs: int, batches: int) -> bool:  # type: ignore[override]
+    def maybe_save_checkpoint(self, trainer: Any, epochs: int, batches: int) -> bool:
         # Players share their work on a batch, and no checkpoint holds that.
         is_between_rounds = getattr(trainer, "is_between_rounds", True)
         return is_between_rounds and super().maybe_save_checkpoint(trainer, epochs, batches)
@@ -83,7 +83,7 @@ class AtomicCheckpointer(Checkpointer):
             weights.update(torch.load(self._folder / FROZEN, map_location="cpu", mmap=True))
         return checkpoint
 
-    def _remove_checkpoint(self, epochs: int, batches: int) -> None:  # type: ignore[override]
+    def _remove_checkpoint(self, epochs: int, batches: int) -> None:
         """AllenNLP's pattern for batch 1 also matches batch 12."""
         Path(self._model_state_path(epochs, batches)).unlink()
         Path(self._training_state_path(epochs, batches)).unlink(missing_ok=True)

@@ -30,7 +30,7 @@ def read_config(name: str | Path, variables: dict[str, str] | None = None) -> Co
     """A file or a packaged name. `variables` take the place of the environment's."""
     path = find_config(str(name))
     try:
-        config = Params.from_file(path, ext_vars=variables).params
+        config = Params.from_file(path, ext_vars=variables or {}).params
     except RuntimeError as error:
         raise UserError(f"{name}: {_jsonnet_line(error)}") from None
     except UnicodeDecodeError:

@@ -92,7 +92,7 @@ def evaluate(
     """
     model, notes = archive.model, {}
     with _quietly(), atomic(replies_file) as file:
-        loader = DataLoader.from_params(
+        loader: Any = DataLoader.from_params(
             archive.config["validation_data_loader"].duplicate(),
             reader=archive.validation_dataset_reader,
             data_path=data_path,

@@ -1,5 +1,7 @@
 """Fits a run's schedules to its epochs or its time, whichever end first."""
 
+from typing import Any
+
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler, PolynomialDecay
 from torch import nn
 
@@ -19,7 +21,7 @@ class Schedules:
     ) -> None:
         self.share = 0.0
         self._planned_steps = planned_steps
-        self._decay = scheduler if isinstance(scheduler, PolynomialDecay) else None
+        self._decay: Any = scheduler if isinstance(scheduler, PolynomialDecay) else None
         self._warmup_steps = self._decay.warmup_steps if self._decay else 0
         self._followers = [
             (module, name)

@@ -49,9 +49,10 @@ class DialogTrainer(GradientDescentTrainer):
 
     model: DialogModel
     data_loader: DialogLoader
+    _serialization_dir: str
 
     @classmethod
-    def from_params(cls, params: Params, *args: Any, **extras: Any) -> Any:  # type: ignore[override]
+    def from_params(cls, params: Params, *args: Any, **extras: Any) -> Any:
         if not isinstance(extras["model"], DialogModel):
             plain = GradientDescentTrainer.from_partial_objects
             extras |= {"constructor_to_call": plain, "constructor_to_inspect": plain}
@@ -178,7 +179,8 @@ class DialogTrainer(GradientDescentTrainer):
 
     def _end_epoch(self, metrics: dict[str, Any], score: float | None) -> str | None:
         """Returns the file of weights that it saved, if it saved one."""
-        for scheduler in filter(None, (self._learning_rate_scheduler, self._momentum_scheduler)):
+        schedulers: list[Any] = [self._learning_rate_scheduler, self._momentum_scheduler]
+        for scheduler in filter(None, schedulers):
             scheduler.step(score)
         for callback in self._callbacks:
             callback.on_epoch(
