@@ -98,7 +98,7 @@ class DialogTrainer(GradientDescentTrainer):
             self.model, self._learning_rate_scheduler, self._num_epochs * self._steps
         )
         self._start_from = start_from
-        self._is_finished = False
+        self._finished_weights: str | None = None
 
     @property
     def is_between_rounds(self) -> bool:
@@ -121,11 +121,29 @@ class DialogTrainer(GradientDescentTrainer):
 
     def get_best_weights_path(self) -> str | None:
         """None until the end, so that AllenNLP writes no archive of an interrupted run."""
-        return super().get_best_weights_path() if self._is_finished else None
+        return self._finished_weights
 
-    def _maybe_restore_checkpoint(self) -> None:
-        """Also starts the model up, so that callbacks meet one that is ready."""
-        super()._maybe_restore_checkpoint()
+    def train(self) -> dict[str, Any]:
+        self._begin()  # Callbacks meet a model that is ready.
+        for callback in self._callbacks:
+            callback.on_start(self, is_primary=self._primary)
+        metrics: Any = None
+        try:
+            metrics = self._train_to_the_end()
+            return metrics
+        finally:
+            for callback in self._callbacks:
+                epoch = self._epochs_completed - 1
+                callback.on_end(self, metrics=metrics, epoch=epoch, is_primary=self._primary)
+
+    def _begin(self) -> None:
+        try:
+            self._maybe_restore_checkpoint()
+        except RuntimeError as error:
+            cause = " ".join(str(error).split())
+            raise UserError(
+                f"cannot recover from the checkpoint in {self._serialization_dir}: {cause:.300}"
+            ) from error
         self._epochs_completed = self._start_after_epochs_completed
         latest = self._checkpointer and self._checkpointer.find_latest_checkpoint()
         self.start_up(is_fresh=not latest)
@@ -153,7 +171,7 @@ class DialogTrainer(GradientDescentTrainer):
             self.budget.tick()
         self.schedules.update(self._total_batches_completed, self.budget.share)
 
-    def _try_train(self) -> tuple[dict[str, Any], int]:
+    def _train_to_the_end(self) -> dict[str, Any]:
         folder, tracker = Path(self._serialization_dir), self._metric_tracker
         history = History(folder, tracker, self._epochs_completed)
         best = BestWeights(self.model, folder, self._moving_average)
@@ -174,8 +192,8 @@ class DialogTrainer(GradientDescentTrainer):
         if self._primary:
             best.finish()
         self.model.finish_training_run()
-        self._best_model_filename, self._is_finished = str(best.path), True
-        return history.summary(self.budget.tick()), self._epochs_completed - 1
+        self._finished_weights = str(best.path.absolute())
+        return history.summary(self.budget.tick())
 
     def _end_epoch(self, metrics: dict[str, Any], score: float | None) -> str | None:
         """Returns the file of weights that it saved, if it saved one."""
