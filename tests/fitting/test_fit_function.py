@@ -154,3 +154,13 @@ def test_a_finished_model_carries_on_with_new_words(fit, few_dialogs, tmp_path, 
     after = dict(tuned.named_parameters())
     for key, before in old.named_parameters() if still else ():
         torch.testing.assert_close(after[key][: len(before)], before, msg=key)
+
+
+def test_a_base_implies_the_pretrained_model_which_carries_on_without_it(fit, llama, tmp_path):
+    base = shutil.copytree(llama, tmp_path / "base")
+    short = QUICK | {"model.replies.max_length": 4, "model.max_length": 4}
+    first = fit("first", base=base, overrides=short, test_contexts=2)
+    shutil.rmtree(base)
+    tuned = fit("tuned", from_archive=first, overrides=short, test_contexts=2)
+    assert read_json(tuned / "fit.json")["configs"] == ["pretrained/vae", "pretrained/cgan"]
+    assert len(dialog_latent.load(tuned).reply("Hello.", num_responses=1)) == 1
