@@ -24,7 +24,7 @@ def verdict(systems: Sequence[System], tests: Tests) -> str:
     if beaten_by := lost_to(judged[0], LEADING, floors):
         sentences.append(f"It loses to replies that take no skill: {describe(beaten_by, LEADING)}.")
     elif any(LEADING in values for values in floors.values()):
-        sentences.append("No floor scores higher.")
+        sentences.append("No floor beats it.")
     if len(judged) < len(systems):
         count = len(systems) - len(judged)
         sentences.append(f"Coherence was not measured for {count} of the {len(systems)} systems.")
