@@ -3,6 +3,7 @@
 A job does every `stride`th batch of its length-sorted work, and scales the time by tokens.
 """
 
+import math
 import random
 import statistics
 from collections.abc import Callable, Sequence
@@ -45,7 +46,9 @@ def _sampled(
 ) -> tuple[float, Any]:
     items = sorted(items, key=length)
     batches = [items[start : start + plain.BATCH] for start in range(0, len(items), plain.BATCH)]
-    chosen = batches[stride // 2 :: stride]
+    # The middle batch of each equal part. One of the very longest would count for far too much.
+    parts = math.ceil(len(batches) / stride)
+    chosen = [batches[int((part + 0.5) * len(batches) / parts)] for part in range(parts)]
     random.Random(0).shuffle(chosen)
     seconds, output = timed(work, chosen)
     done = sum(length(item) + 1 for batch in chosen for item in batch)
@@ -60,7 +63,8 @@ def vae_epoch(data: str, stride: int, our_allocator: bool) -> tuple[float, float
         [setup.ids(text) for text in utterances(setup.splits[split])]
         for split in ("train", "validation")
     )
-    plain.train_vae(plain.Vae(len(setup.words)), [train[: plain.BATCH]])  # Warms up.
+    typical = sorted(train, key=len)[len(train) // 2 :][: plain.BATCH]
+    plain.train_vae(plain.Vae(len(setup.words)), [typical])  # Warms up.
     training, _ = _sampled(lambda part: plain.train_vae(setup.vae, part), train, len, stride)
     validating, loss = _sampled(
         lambda part: plain.validate_vae(setup.vae, part), validation, len, stride

@@ -156,7 +156,7 @@ def main() -> None:
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for job in dict.fromkeys(jobs[row] for row in args.rows):
         for work, plain, ours, start_up in job(args):
-            cells = [work, f"{plain.seconds:.3g} s", f"{ours.seconds:.3g} s"]
+            cells = [work, f"{plain.seconds:.4g} s", f"{ours.seconds:.4g} s"]
             cells += [
                 f"{plain.seconds / ours.seconds:.1f}x",
                 f"{start_up:.1f} s" if start_up else "",
