@@ -1,7 +1,7 @@
 """Replies with what followed the most similar training queries."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from torch import Tensor
 from dialog_latent.dataset_readers.fields import Example
 from dialog_latent.errors import UserError
 from dialog_latent.files import atomic
+from dialog_latent.models.dialog_model import DialogModel
 from dialog_latent.models.reply_model import Generated, ReplyModel
 from dialog_latent.models.reply_options import ReplyOptions
 from dialog_latent.scoring.idf import idf
@@ -35,16 +36,19 @@ class Retrieval(ReplyModel):
         if self._file.exists():
             self._load_index()
 
-    def start_fine_tuning(self, old: "Retrieval") -> None:
-        self._inherited = old._pairs
+    def start_fine_tuning(self, earlier: DialogModel) -> None:
+        super().start_fine_tuning(earlier)
+        self._inherited = cast(Retrieval, earlier)._pairs
 
     def start_training_run(self, fields: Sequence[Example]) -> None:
         """Storing the pairs is all the training there is."""
+        super().start_training_run(fields)
         pairs = [*self._inherited, *((field.query.ids, field.reply.ids) for field in fields)]
         queries, replies = map(np.concatenate, zip(*pairs, strict=True))
         with atomic(self._file) as path:
             np.savez(path, queries=queries, replies=replies)
         self._load_index()
+        self.finish_training_run()
 
     def score(self, examples: Sequence[Example]) -> Tensor:
         """Each reply's best cosine with the replies to the nearest queries."""

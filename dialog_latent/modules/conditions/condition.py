@@ -1,7 +1,7 @@
 """What a reply depends on besides its query, as a vector."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, cast
 
 import torch
 from allennlp.common import Registrable
@@ -33,6 +33,9 @@ class Condition(nn.Module, Registrable):
 
 
 class Conditions(nn.ModuleList):
+    def __iter__(self) -> Iterator[Condition]:
+        return cast(Iterator[Condition], super().__iter__())
+
     @property
     def output_dim(self) -> int:
         return sum(condition.output_dim for condition in self)

@@ -58,7 +58,7 @@ class Softmax(nn.Module):
     def forward(self, hidden: Tensor, targets: Tensor) -> Tensor:
         """The summed negative log-likelihood. It never holds all the logits."""
         parts = self._parts(hidden, targets)
-        return sum(cross_entropy(*part)[0] for _, *part in parts)  # type: ignore[return-value]
+        return torch.stack([cross_entropy(*part[1:])[0] for part in parts]).sum()
 
     def log_probabilities_of(self, hidden: Tensor, targets: Tensor) -> Tensor:
         """Each row's log-probability of its target, with gradients if they are enabled."""

@@ -46,7 +46,7 @@ class SentenceEncoder(nn.Module, Registrable):
         return super().resolve_class_name(name)
 
     @classmethod
-    def from_params(cls, params: Params, *args: Any, **extras: Any) -> Any:  # type: ignore[override]
+    def from_params(cls, params: Params, *args: Any, **extras: Any) -> Any:
         if cls is not SentenceEncoder:
             return super().from_params(params, *args, **extras)
         # AllenNLP's encoders have three names for the size of their input.
