@@ -18,6 +18,7 @@ def create_server(worker: Worker) -> "uvicorn.Server":
         create_app(worker),
         http=_connection_class(),
         ws="none",
+        log_config=None,  # Its own would close every logging handler of the process.
         log_level="error",
         timeout_graceful_shutdown=5,
     )
