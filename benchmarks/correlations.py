@@ -4,15 +4,17 @@ A rated file is JSON Lines with `context`, `response`, `score` and, if any, `ref
 """
 
 import argparse
+import warnings
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import bootstrap, spearmanr
+from scipy.stats import DegenerateDataWarning, bootstrap, spearmanr
 
 from dialog_latent.errors import UserError
 from dialog_latent.scoring import registry
 from dialog_latent.scoring.coherence.ratings import Rated, read_ratings
 from dialog_latent.scoring.exchange import Exchange
+from dialog_latent.scoring.replies_file import read_lines
 from dialog_latent.scoring.scorer import Scorer
 
 RESAMPLES = 1000
@@ -45,6 +47,15 @@ def _spearman(ours: np.ndarray, people: np.ndarray) -> float:
     return spearmanr(ours, people)[0]
 
 
+def ceiling(path: Path) -> float | None:
+    """About what a perfect metric would reach: the root of the reliability of the raters' mean."""
+    each = [line.get("ratings") or [] for _, line in read_lines(path)]
+    if min(map(len, each)) < 2:
+        return None
+    noise = np.mean([np.var(ratings, ddof=1) / len(ratings) for ratings in each])
+    return max(1 - noise / np.var(list(map(np.mean, each)), ddof=1), 0) ** 0.5
+
+
 def table(names: list[str], files: list[dict[str, tuple[float, np.ndarray]]]) -> str:
     rows = [["metric", *names, "mean", "95% interval"], ["---", *["---:"] * (len(names) + 2)]]
     for key in dict.fromkeys(key for file in files for key in file):
@@ -67,6 +78,7 @@ def main() -> None:
     parser.add_argument("--word-vectors", metavar="FILE")
     args = parser.parse_args()
 
+    warnings.simplefilter("ignore", DegenerateDataWarning)  # A resample's scores may all be equal.
     settings = {name: getattr(args, name) for name in ("judge", "pretrained_lm", "word_vectors")}
     try:
         rated = [read_ratings(path) for path in args.files]
@@ -75,6 +87,9 @@ def main() -> None:
     except (UserError, OSError) as error:
         raise SystemExit(f"error: {error}") from error
     print(table([path.name.split(".")[0] for path in args.files], files))
+    for path in args.files:
+        if (best := ceiling(path)) is not None:
+            print(f"\nThe raters' noise in {path.name} allows about {best:.2f}.")
     if left_out := [key for key in scorer.keys if not any(key in file for file in files)]:
         print(f"\nNo scores for single replies here: {', '.join(left_out)}")
 

@@ -1,12 +1,14 @@
 """One way of writing text, so that letter case and tokenization cannot change a score."""
 
 import re
+from functools import lru_cache
 
 from dialog_latent.text import readable
 
 _CAPITALS = re.compile(r"(?:^|(?<=[.!?] ))\w|\bi\b")
 
 
+@lru_cache(maxsize=1 << 16)
 def standardize(text: str) -> str:
     """`i do n't KNOW , tom` becomes `I don't know, tom.`"""
     text = readable.join(readable.split(text.lower())).replace(" n't", "n't")

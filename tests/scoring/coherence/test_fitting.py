@@ -40,7 +40,14 @@ def test_association_links_characters_of_an_unspaced_script():
 def write_corpus(path, dialogs):
     rng = random.Random(0)
     lines = [
-        json.dumps({"turns": [f"Ich sage {need} {number}", f"Dann hilft {ANSWERS[need]}"]})
+        json.dumps(
+            {
+                "turns": [
+                    f"Ich weiß nicht, was ich tun soll: {need} {number}",
+                    f"Dann hilft dir ein {ANSWERS[need]}",
+                ]
+            }
+        )
         for number, need in enumerate(rng.choices(list(ANSWERS), k=dialogs))
     ]
     path.write_text("\n".join(lines))
@@ -54,8 +61,11 @@ def test_the_command_learns_a_language_that_its_models_do_not_know(gpt2, tmp_pat
     assert "the true reply beats" in capsys.readouterr().out
 
     judge = load_judge(folder)
-    replies = [f"Dann hilft {answer}" for answer in ANSWERS.values()]
-    best = [judge([[f"Ich sage {need}"]] * 5, replies).argmax() for need in ANSWERS]
+    replies = [f"Dann hilft dir ein {answer}" for answer in ANSWERS.values()]
+    best = [
+        judge([[f"Ich weiß nicht, was ich tun soll: {need}"]] * 5, replies).argmax()
+        for need in ANSWERS
+    ]
     assert best == [0, 1, 2, 3, 4] and judge.language == "de"
 
     saved = (folder / "judge.json").read_bytes()
