@@ -61,7 +61,7 @@ class MutualInformationRanker(LmRanker):
     length_weight: float = 0.4
     copy_weight: float = 2.0
     repeat_weight: float = 2.0
-    redundancy_weight: float = 3.0
+    redundancy_weight: float = 5.0
 
     def draws(self, wanted: int) -> int:
         return max(self.fewest_candidates, wanted + self.spare)

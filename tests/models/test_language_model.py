@@ -44,7 +44,10 @@ def test_the_likelihood_is_the_librarys_of_the_script(untrained, llama, few_dial
         [example(model, "Hello.", "Tea?", "Coffee?", "No.", own=[1, 0, 0])]
     )
     tokenizer = transformers.AutoTokenizer.from_pretrained(llama)
-    before, reply = map(tokenizer.encode, ("<s>A: Hello.\nB: Tea?\nB: Coffee?\nA:", " No.\n"))
+    before, reply = map(
+        tokenizer.encode,
+        ("<s>A conversation between two people:\nA: Hello.\nB: Tea?\nB: Coffee?\nA:", " No.\n"),
+    )
     library = transformers.AutoModelForCausalLM.from_pretrained(llama)
     logits = library(torch.tensor([before + reply])).logits[0, len(before) - 1 : -1]
     torch.testing.assert_close(found[0], logits.log_softmax(1)[range(len(reply)), reply].sum())

@@ -6,7 +6,7 @@ local base = import '../pretrained/base.libsonnet';
   model: {
     type: 'fine_tuned_lm',
     pretrained_file: base.name,
-    decoder: { adapter_rank: null },
+    decoder: { adapter_rank: null, heading: base.heading },
     decoding: { type: 'nucleus', top_p: 0.9, temperature: 0.7 },
     replies: { max_length: 40 },
     validation_contexts: 8,

@@ -3,5 +3,6 @@ local given = std.extVar('DIALOG_BASE');
 
 {
   name: if given != '' then given else 'HuggingFaceTB/SmolLM2-360M-Instruct',
+  heading: 'A conversation between two people:',
   pieces(source):: { tokenization: { type: 'pieces', pretrained_file: source } },
 }

@@ -51,6 +51,7 @@ class DialogLm(nn.Module, FromParams):
 
     adapter_rank : Of the adapters, which alone learn. With null, every weight learns.
     frozen_share : The share of the lowest layers that get no adapters, and so no backward pass.
+    heading : A line before every dialog, which tells a barely tuned model what it is reading.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class DialogLm(nn.Module, FromParams):
         tokenization: Tokenization,
         adapter_rank: int | None = 16,
         frozen_share: float = 0.5,
+        heading: str = "",
     ) -> None:
         super().__init__()
         if not isinstance(tokenization, Pieces):
@@ -70,7 +72,7 @@ class DialogLm(nn.Module, FromParams):
         self.model = CausalLm(network, adapter_rank, frozen_share)
         self.tokenization, self.is_adapted = tokenization, adapter_rank is not None
         start = network.config.bos_token_id
-        self.script = Script(tokenization, tokenization.start if start is None else start)
+        self.script = Script(tokenization, tokenization.start if start is None else start, heading)
 
     def read(self, examples: Sequence[Example], reach_back: bool = False) -> Reading:
         """With `reach_back`, for training, a reply may see more of its dialog than its context."""

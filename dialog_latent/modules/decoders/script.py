@@ -18,10 +18,12 @@ class Thread(NamedTuple):
 
 
 class Script:
-    """The first speaker is `A:`, and anyone who is not is `B:`. `start` comes before it all."""
+    """The first speaker is `A:`, and anyone who is not is `B:`. They follow the token `start`,
+    and any `heading` on a line of its own.
+    """
 
-    def __init__(self, tokenization: Pieces, start: int) -> None:
-        self._start = [start]
+    def __init__(self, tokenization: Pieces, start: int, heading: str) -> None:
+        self._start = [start, *tokenization.encode_raw(f"{heading}\n" if heading else "")]
         self._letters = [tokenization.encode_raw(name) for name in ("A:", "B:")]
 
     def prompt(self, example: Example) -> np.ndarray:
