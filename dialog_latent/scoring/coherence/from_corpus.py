@@ -10,7 +10,7 @@ from dialog_latent.scoring.coherence.association import Association
 from dialog_latent.scoring.coherence.features import Features
 from dialog_latent.scoring.coherence.fitting import Preferences, fit_judge
 from dialog_latent.scoring.coherence.judge import Judge
-from dialog_latent.scoring.coherence.negatives import contrasts
+from dialog_latent.scoring.coherence.negatives import contrasts, with_loop
 from dialog_latent.scoring.coherence.ratings import Rated
 from dialog_latent.scoring.language import detect_language
 
@@ -39,6 +39,7 @@ def learn_judge(
     queries, replies = zip(*rng.sample(texts, min(len(texts), MAX_PAIRS)), strict=True)
     features = replace(features, association=Association.learn(queries, replies, seed))
 
-    made = Preferences.of_contrasts(features, contrasts(usable[:cut], contexts, seed))
+    examples = [with_loop(each) for each in contrasts(usable[:cut], contexts, seed)]
+    made = Preferences.of_contrasts(features, examples)
     rated = [Preferences.of_ratings(features, each, seed) for each in ratings]
     return fit_judge(features, [made], rated, detect_language(utterances(usable)))

@@ -60,6 +60,13 @@ def contrasts(dialogs: Sequence[Dialog], count: int, seed: int) -> list[Contrast
     return result
 
 
+def with_loop(contrast: Contrast) -> Contrast:
+    """Adds a reply that repeats its opening, as decoders do and a corpus's people do not."""
+    opening = words(contrast.fitting[0])[:4]
+    loop = [("loop", " ".join(opening * 3))] if opening else []
+    return contrast._replace(unfitting=contrast.unfitting + loop)
+
+
 def _places(dialogs: Sequence[Dialog]) -> Iterator[tuple[int, int]]:
     for number, dialog in enumerate(dialogs):
         turns = dialog.turns + dialog.references[:1]

@@ -67,6 +67,7 @@ def test_the_command_learns_a_language_that_its_models_do_not_know(gpt2, tmp_pat
         for need in ANSWERS
     ]
     assert best == [0, 1, 2, 3, 4] and judge.language == "de"
+    assert judge.weights["repetition"] < 0
 
     saved = (folder / "judge.json").read_bytes()
     assert main(["judge", data, "-s", str(folder), *models]) == 1
