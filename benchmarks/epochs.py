@@ -21,7 +21,7 @@ def last_epoch(config: str, folder: Path, overrides: dict[str, Any], **variables
     started = clock()
     from allennlp.commands.train import train_model
     from allennlp.common import Params
-    from allennlp.training import GradientDescentTrainer
+    from allennlp.training import Trainer
 
     import dialog_latent.plugin  # noqa: F401
     from dialog_latent.settings import find_config
@@ -29,10 +29,11 @@ def last_epoch(config: str, folder: Path, overrides: dict[str, Any], **variables
     logging.disable(logging.WARNING)
     variables = {f"DIALOG_{name.upper()}": str(value) for name, value in variables.items()}
     params = Params.from_file(find_config(config), overrides, variables)
+    trainer = Trainer.resolve_class_name("gradient_descent")[0]
     spans: dict[str, tuple[float, float]] = {}
 
     def watched(name: str) -> Callable[..., Any]:
-        method = getattr(GradientDescentTrainer, name)
+        method = getattr(trainer, name)
 
         def call(*arguments: Any) -> Any:
             start, result = clock(), method(*arguments)
@@ -42,7 +43,7 @@ def last_epoch(config: str, folder: Path, overrides: dict[str, Any], **variables
         return call
 
     methods = {name: watched(name) for name in ("train", "_train_epoch")}
-    with patch.multiple(GradientDescentTrainer, **methods):
+    with patch.multiple(trainer, **methods):
         train_model(params, folder, return_model=False)
     start, end = spans["_train_epoch"]
     return Epoch(end - start, spans["train"][1] - end, clock() - started)

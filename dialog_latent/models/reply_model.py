@@ -124,6 +124,8 @@ class ReplyModel(DialogModel):
             return {"lines": lines}
         log_likelihoods = self.log_likelihood(examples)
         self._perplexity(log_likelihoods, [example.reply for example in examples])
+        if not self.in_training_run:  # AllenNLP would replace the exact loss with a mean of means.
+            return {"lines": lines}
         return {"lines": lines, "loss": -log_likelihoods.mean()}
 
     @torch.no_grad()

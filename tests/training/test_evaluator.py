@@ -12,6 +12,8 @@ def test_score_and_any_batch_size_give_evaluates_numbers(cgan_archive, tmp_path,
         evaluate_from_archive(cgan_archive, "#test", None, str(file), batch_size)
         for file, batch_size in zip(files, (1, 50), strict=True)
     )
+    for key in ("loss", "perplexity", "unknown_rate"):  # Only the model can compute these.
+        assert one.pop(key) == pytest.approx(many.pop(key), rel=1e-6)
     assert one == many
     assert len(files[0].read_text().splitlines()) == 122
     assert '"signature": "data:' in capsys.readouterr().out
