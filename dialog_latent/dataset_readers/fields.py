@@ -4,7 +4,7 @@ None becomes a padded tensor. A batch is a list of them, which a model packs in 
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -179,27 +179,35 @@ def _known_texts(context: Sequence[Turn], conditions: Conditions) -> Iterator[st
 
 
 class Passage(_UnpaddedField):
-    """Consecutive turns. `own_turns` marks those of one speaker, and `learned` those that a model
-    is to learn to write; the others it only reads. By default it learns all.
+    """Consecutive turns.
+
+    # Parameters
+
+    speakers : Each turn's, as anything that tells them apart.
+    learned : Marks the turns that a model is to learn to write, and not only read. By default all.
+    lead_in : The turn before them, and its speaker, if the passage does not open its dialog.
     """
 
-    __slots__ = ("learned", "own_turns", "turns")
+    __slots__ = ("lead_in", "learned", "speakers", "turns")
 
     def __init__(
         self,
         turns: Sequence[Utterance],
-        own_turns: Sequence[bool],
+        speakers: Sequence[Hashable],
         learned: Sequence[bool] | None = None,
+        lead_in: tuple[Utterance, Hashable] | None = None,
     ) -> None:
         self.turns = turns
-        self.own_turns = own_turns
+        self.speakers = speakers
         self.learned = [True] * len(turns) if learned is None else learned
+        self.lead_in = lead_in
 
     def contexts(self) -> list[Example]:
         """What comes before each turn."""
+        said = [*filter(None, [self.lead_in]), *zip(self.turns, self.speakers, strict=True)]
         return [
-            Example(self.turns[:number], [each == own for each in self.own_turns[:number]])
-            for number, own in enumerate(self.own_turns)
+            Example([turn for turn, _ in said[:number]], [s == speaker for _, s in said[:number]])
+            for number, speaker in enumerate(self.speakers, len(said) - len(self.turns))
         ]
 
     def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
@@ -209,6 +217,8 @@ class Passage(_UnpaddedField):
     def index(self, vocab: Vocabulary) -> None:
         for turn in self.turns:
             turn.index(vocab)
+        if self.lead_in:
+            self.lead_in[0].index(vocab)
 
     def __len__(self) -> int:
         return sum(map(len, self.turns))

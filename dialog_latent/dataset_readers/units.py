@@ -45,10 +45,12 @@ class Units:
                     room = PASSAGE_TOKENS
                 runs[-1].append(turn)
                 room -= size
+            lead_in = None
             for run in runs:
+                turns, speakers = [self.known[t.text] for t in run], [t.speaker for t in run]
                 if any(learned := [turn.learn for turn in run]):
-                    own_turns = [turn.speaker == run[-1].speaker for turn in run]
-                    yield Passage([self.known[turn.text] for turn in run], own_turns, learned)
+                    yield Passage(turns, speakers, learned, lead_in)
+                lead_in = turns[-1], speakers[-1]
 
     def examples(self, max_turns: int) -> Iterator[Example]:
         for written, (dialog, placeholders) in zip(self._written, self._read, strict=True):

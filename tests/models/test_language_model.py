@@ -53,11 +53,15 @@ def test_the_likelihood_is_the_librarys_of_the_script(untrained, llama, few_dial
     torch.testing.assert_close(found[0], logits.log_softmax(1)[range(len(reply)), reply].sum())
 
 
-def test_a_dialog_is_read_once_and_each_reply_as_if_alone(model):
+@pytest.mark.parametrize(("speakers", "threads"), [("ABABAB", 1), ("AABBAB", 1), ("ABCABC", 5)])
+@pytest.mark.parametrize("step", [1, 2, 3])
+def test_a_dialog_is_read_once_and_each_reply_as_if_alone(model, speakers, threads, step):
+    turns = [model.utterance(f"Line {number}.") for number in range(6)]
+    examples = list(map(Example.with_reply, Passage(turns, speakers).contexts(), turns))[1::step]
     lm = model.vae.decoder
-    assert len(lm.script.threads(model.examples, reach_back=False)) < len(model.examples) / 2
-    alone = torch.cat([lm.read([each]).states for each in model.examples])
-    torch.testing.assert_close(lm.read(model.examples).states, alone, atol=1e-4, rtol=0)
+    assert len(lm.script.threads(examples, reach_back=False)) <= threads
+    alone = torch.cat([lm.read([each]).states for each in examples])
+    torch.testing.assert_close(lm.read(examples).states, alone, atol=1e-4, rtol=0)
 
 
 def test_only_training_reaches_back_past_a_context(model):

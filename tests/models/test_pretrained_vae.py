@@ -81,16 +81,23 @@ def test_a_model_of_other_sizes_is_refused(untrained, tmp_path):
         untrained("gpt2/vae", {"model.pretrained_file": str(tmp_path)})
 
 
-def test_passages_hold_each_turn_once_and_mark_the_last_speaker(untrained, tmp_path):
+def test_passages_hold_each_turn_once_and_know_the_turn_before(untrained, tmp_path):
     turns = [f"Turn {number}." + " word" * 100 for number in range(5)]
     data = tmp_path / "long.txt"
     data.write_text("\n\n".join("\n".join([*turns, f"Bye {n}."]) for n in range(20)))
     passages = untrained("gpt2/vae", data=data).data_loader.fields
     assert [turn.text for each in passages[:3] for turn in each.turns][:5] == turns
     assert all(len(each) + len(each.turns) <= PASSAGE_TOKENS for each in passages)
-    assert passages[0].own_turns == [False, True]
-    contexts = Passage(passages[0].turns * 2, [False, True] * 2).contexts()
-    assert [each.own_turns for each in contexts[:3]] == [[], [False], [True, False]]
+    assert [each.query.text for each in passages[1].contexts()] == turns[1:3]
+    contexts = Passage(passages[0].turns * 2, ["Ann", "Bob", "Ann", "Cy"]).contexts()
+    assert [each.own_turns for each in contexts] == [[], [False], [True, False], [False] * 3]
+
+
+def test_only_learned_turns_get_a_loss(decoder):
+    codes, some = torch.randn(4, 4), np.array([True, False, True, False])
+    first, second, whole = (decoder(codes, TURNS, each) for each in (some, ~some, [True] * 4))
+    assert 0 < first < whole
+    torch.testing.assert_close(first + second, whole)
 
 
 def test_it_learns_and_then_needs_no_pretrained_model(train, gpt2, tmp_path):

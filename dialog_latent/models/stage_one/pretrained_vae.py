@@ -69,9 +69,10 @@ class PretrainedVae(Vae):
         calibrate(self.decoder, sample, np.bincount(ids, minlength=self.vocab.get_vocab_size()))
 
     def forward(self, passages: list[Passage]) -> dict[str, Any]:
+        learned = [each for passage in passages for each in passage.learned]
         return self.autoencode(
             [turn for passage in passages for turn in passage.turns],
-            lambda codes: self.decoder(codes, _turns(passages)),
+            lambda codes: self.decoder(codes, _turns(passages), learned),
             [context for passage in passages for context in passage.contexts()],
         )
 
@@ -95,7 +96,9 @@ class PretrainedVae(Vae):
             turns = [turn for passage in read for turn in passage.turns]
             means = self.encode(turns).mean if turns else codes[:0]
             limit = options.max_length
-            return Continuation(self.decoder, _turns(read), means, codes[rows], sizes, limit)
+            return Continuation(
+                self.decoder, _turns(read, ends_in_reply=False), means, codes[rows], sizes, limit
+            )
 
         groups = _GROUPS_AT_ONCE * _USUAL_LENGTH // max(options.max_length, _USUAL_LENGTH)
         at_once = groups * min(draws, _ROWS_PER_GROUP)
@@ -141,10 +144,16 @@ class PretrainedVae(Vae):
         return [found.get(word) or Counter([word]) for word in words]
 
 
-def _turns(passages: Sequence[Passage]) -> Turns:
+def _turns(passages: Sequence[Passage], ends_in_reply: bool = True) -> Turns:
+    """The replier is a passage's last speaker, or else the one whom a context marks as `True`."""
+    repliers = [passage.speakers[-1] if ends_in_reply else True for passage in passages]
     return Turns(
         [turn.ids for passage in passages for turn in passage.turns],
-        [own for passage in passages for own in passage.own_turns],
+        [
+            speaker == own
+            for passage, own in zip(passages, repliers, strict=True)
+            for speaker in passage.speakers
+        ],
         [len(passage.turns) for passage in passages],
     )
 

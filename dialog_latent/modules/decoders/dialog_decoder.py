@@ -66,10 +66,12 @@ class DialogDecoder(nn.Module, FromParams):
         self.transformer = Transformer(num_words, latent_dim + 1, dim, heads, layers, frozen_layers)
         self.softmax = Softmax(dim, num_words, bounded=False)
 
-    def forward(self, codes: Tensor, turns: Turns) -> Tensor:
-        """-log p(s | z, earlier turns), summed over all turns."""
-        targets = torch.as_tensor(np.concatenate(turns.sentences), device=codes.device)
-        return self.softmax(self.states(codes, turns), targets)
+    def forward(self, codes: Tensor, turns: Turns, learned: Sequence[bool]) -> Tensor:
+        """-log p(s | z, earlier turns), summed over the turns that are `learned`."""
+        rows = np.flatnonzero(np.repeat(learned, [len(each) for each in turns.sentences]))
+        wanted = np.stack([rows, np.concatenate(turns.sentences)[rows]])
+        index, targets = torch.as_tensor(wanted, device=codes.device)
+        return self.softmax(self.states(codes, turns).index_select(0, index), targets)
 
     def states(self, codes: Tensor, turns: Turns, attention: Attention | None = None) -> Tensor:
         """The hidden state from which each token is predicted."""

@@ -38,16 +38,21 @@ class Script:
         return np.concatenate([*parts, self._letters[not opener]])
 
     def threads(self, examples: Sequence[Example], reach_back: bool) -> list[Thread]:
-        """Each example's context and reply. One that answers the last one's reply carries on its
-        thread, so that a dialog is read once. It then sees all that the last one saw, which may be
-        more than its own context only if `reach_back` is true.
+        """Each example's context and reply. One whose context holds the last one's reply carries
+        on its thread, so that a dialog is read once. It then sees all that the last one saw, which
+        may be more than its own context only if `reach_back` is true.
         """
         threads: list[list[tuple[Sequence[int] | np.ndarray, bool]]] = []
         previous, size, is_b = None, 0, False
         for example in examples:
-            size += len(example.reply.ids)
-            if previous and size <= PASSAGE_TOKENS and _follows(example, previous, reach_back):
-                is_b ^= not example.own_turns[-1]
+            shared = _shared_turns(example, previous, reach_back) if previous else 0
+            size += sum(len(turn.ids) for turn in (*example.context[shared:], example.reply))
+            if shared and size <= PASSAGE_TOKENS:
+                is_b ^= not example.own_turns[shared - 1]
+                for turn, own in list(zip(example.context, example.own_turns, strict=True))[
+                    shared:
+                ]:
+                    threads[-1] += [(self._letters[is_b == own], False), (turn.ids, False)]
                 threads[-1].append((self._letters[is_b], False))
             else:
                 prompt = self.prompt(example)
@@ -65,11 +70,15 @@ class Script:
         ]
 
 
-def _follows(example: Example, previous: Example, reach_back: bool) -> bool:
-    """Whether `example` has the turns of `previous` and then its reply, with the same speakers."""
-    turns, earlier = list(example.context), [*previous.context, previous.reply]
-    if not turns or not (reach_back or len(turns) == len(earlier)):
-        return False
-    flags = [own == example.own_turns[-1] for own in example.own_turns]
-    same_speakers = flags == [*previous.own_turns, True][-len(turns) :]
-    return same_speakers and all(map(operator.is_, turns, earlier[-len(turns) :]))
+def _shared_turns(example: Example, previous: Example, reach_back: bool) -> int:
+    """How many of the context's first turns are the last of `previous`, with the same speakers.
+
+    Without `reach_back` they must be all of its turns, reply included.
+    """
+    turns, flags = [*previous.context, previous.reply], [*previous.own_turns, True]
+    for count in range(len(turns), 0, -1) if reach_back else [len(turns)]:
+        ours, own_turns = example.context[:count], example.own_turns[:count]
+        same_turns = len(ours) == count and all(map(operator.is_, ours, turns[-count:]))
+        if same_turns and [own == own_turns[-1] for own in own_turns] == flags[-count:]:
+            return count
+    return 0
