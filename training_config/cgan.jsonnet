@@ -1,4 +1,4 @@
-// The recommended stage 2. docs/configs.md explains every key.
+// Stage 2, from scratch. docs/configs.md explains every key.
 local corpus = import 'corpus.libsonnet';
 local hidden_dim = corpus.sized(128, 256, 256, 512);
 

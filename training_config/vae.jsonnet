@@ -1,4 +1,4 @@
-// The recommended stage 1. docs/configs.md explains every key.
+// Stage 1, from scratch. docs/configs.md explains every key.
 local corpus = import 'corpus.libsonnet';
 local hidden_dim = corpus.sized(128, 256, 384, 512);
 

@@ -1,4 +1,4 @@
-"""The recommended stage 2: a latent GAN that also reads the context's words."""
+"""Stage 2 from scratch: a latent GAN that also reads the context's words."""
 
 import math
 from collections.abc import Iterable, Sequence
