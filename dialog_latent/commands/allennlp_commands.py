@@ -58,14 +58,17 @@ def _train(args: argparse.Namespace) -> None:
     options = {key: getattr(args, key) for key in ("node_rank", "dry_run", "file_friendly_logging")}
     if args.recover and args.force:
         raise UserError("--recover carries a run on and --force replaces it: give only one")
-    if args.recover:
-        run_folder.settle(folder)
-        pipeline.train(recovery.resumed(config, folder), folder, **options)
-    elif args.dry_run and not (folder.exists() and any(folder.iterdir())):
-        pipeline.train(config, folder, **options)
-    else:
-        with run_folder.fresh_run(folder, args.force):
+    if args.recover and not folder.exists():
+        raise UserError(f"{folder}: no such folder, so there is no run to recover")
+    with run_folder.locked(folder):
+        if args.recover:
+            run_folder.settle(folder)
+            pipeline.train(recovery.resumed(config, folder), folder, **options)
+        elif args.dry_run and not run_folder.entries(folder):
             pipeline.train(config, folder, **options)
+        else:
+            with run_folder.fresh_run(folder, args.force):
+                pipeline.train(config, folder, **options)
 
 
 def _find_lr(args: argparse.Namespace) -> None:

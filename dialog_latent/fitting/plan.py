@@ -24,8 +24,9 @@ from dialog_latent.training.configs import (
     read_overrides,
 )
 from dialog_latent.training.recovery import present_name, resumed
+from dialog_latent.training.run_folder import entries
 
-RECORD, LOCK, ARCHIVE = "fit.json", ".fit.lock", "model.tar.gz"
+RECORD, ARCHIVE = "fit.json", "model.tar.gz"
 
 
 class Stage(NamedTuple):
@@ -63,7 +64,7 @@ class Plan:
         """
         folder = self.folder
         if not (folder / RECORD).exists():
-            if folder.exists() and not all(map(_is_ours, folder.iterdir())):
+            if not all(entry.match(f".partial-*-{RECORD}") for entry in entries(folder)):
                 raise UserError(f"{folder} holds other files: choose a new folder with -s")
             return
         if not self._has_begun():
@@ -167,7 +168,3 @@ def _time_share(config: Config) -> float:
     if not (isinstance(share, float) and 0 < share < 1):
         raise UserError(f"trainer.time_share must be between 0 and 1, not {share!r}")
     return share
-
-
-def _is_ours(entry: Path) -> bool:
-    return entry.name == LOCK or entry.match(f".partial-*-{RECORD}")

@@ -7,13 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
-from dialog_latent.errors import UserError
 from dialog_latent.files import atomic, read_json, write_json
 from dialog_latent.fitting.data import Data
 from dialog_latent.fitting.options import FitOptions
 from dialog_latent.installation import load_plugin
+from dialog_latent.training.run_folder import locked
 
 if TYPE_CHECKING:
     from dialog_latent.fitting.plan import Plan
@@ -46,14 +44,9 @@ def carry_out(plan: "Plan", metric_names: Sequence[str] | None = None) -> Path:
 
 @contextmanager
 def _holding(plan: "Plan") -> Iterator[None]:
-    from dialog_latent.fitting.plan import LOCK, RECORD
+    from dialog_latent.fitting.plan import RECORD
 
-    plan.folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(plan.folder / LOCK).acquire(timeout=0)
-    except Timeout:
-        raise UserError(f"another fit is running in {plan.folder}") from None
-    with lock:
+    with locked(plan.folder):
         plan.check_folder()  # Another fit may have had it since the plan was made.
         for leftover in plan.folder.glob(".partial-*"):
             leftover.unlink()

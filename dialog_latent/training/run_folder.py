@@ -3,8 +3,11 @@
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from dialog_latent.errors import UserError
 
@@ -19,6 +22,28 @@ _WRITTEN_IF_IT_HOLDS = {"private": "digest.json", "log": "train"}
 """Folders whose names a user could well have chosen too."""
 # The earlier run's files are all in the first, or on their way into or out of the second.
 _ASIDE, _MOVING = ".replaced", ".moving"
+_LOCK, _REPLIES = ".fit.lock", "replies.jsonl"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps every other `train` and `fit` out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise UserError(f"another train or fit is running in {folder}") from None
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows removes no open file.
+                (folder / _LOCK).unlink()
+
+
+def entries(folder: Path) -> list[Path]:
+    """What the folder holds besides its lock."""
+    return [path for path in folder.iterdir() if path.name != _LOCK] if folder.exists() else []
 
 
 def has_checkpoint(folder: Path) -> bool:
@@ -44,10 +69,11 @@ def clear(folder: Path) -> None:
 def fresh_run(folder: Path, force: bool) -> Iterator[None]:
     """Makes room for a run. If it ends before its first checkpoint, the folder is as it was.
 
-    With `force`, an earlier run's files are set aside until then. No other file is touched.
+    With `force`, an earlier run's files and replies are set aside until then. No other file is
+    touched. The folder must be `locked`.
     """
     settle(folder)
-    if folder.exists() and any(folder.iterdir()):
+    if entries(folder):
         is_run = (folder / "config.json").exists() and (folder / "meta.json").exists()
         if not is_run:
             raise UserError(f"{folder} holds files that are no training run: choose a new folder")
@@ -55,13 +81,12 @@ def fresh_run(folder: Path, force: bool) -> Iterator[None]:
             raise UserError(
                 f"{folder} holds a run: --recover carries it on, and --force replaces it"
             )
-    folder.mkdir(parents=True, exist_ok=True)
     try:
         (folder / _MOVING).mkdir()
-        for path in written_by_a_run(folder):
+        for path in (*written_by_a_run(folder), *folder.glob(_REPLIES)):
             path.rename(folder / _MOVING / path.name)
         (folder / _MOVING).rename(folder / _ASIDE)
-        if kept := sorted(path.name for path in folder.iterdir() if path.name != _ASIDE):
+        if kept := sorted(path.name for path in entries(folder) if path.name != _ASIDE):
             logger.warning("Kept, as training did not write them: %s", ", ".join(kept))
         yield
     finally:
@@ -72,6 +97,7 @@ def settle(folder: Path) -> None:
     """Drops the run that was set aside, or brings it back. A kill may have left that undone."""
     aside, moving = folder / _ASIDE, folder / _MOVING
     if aside.exists() and (has_checkpoint(folder) or (folder / "model.tar.gz").exists()):
+        _keep_replies(aside / _REPLIES, folder)
         shutil.rmtree(aside)
     elif aside.exists():
         clear(folder)
@@ -80,3 +106,11 @@ def settle(folder: Path) -> None:
         for path in moving.iterdir():
             path.rename(folder / path.name)
         moving.rmdir()
+
+
+def _keep_replies(replies: Path, folder: Path) -> None:
+    """Under their own name, `score` and `report` would take them for the new model's."""
+    if replies.exists():
+        names = (folder / f"old_replies_{number}.jsonl" for number in count(1))
+        kept = replies.rename(next(path for path in names if not path.exists()))
+        logger.warning("The replaced model's %s is now %s", _REPLIES, kept)

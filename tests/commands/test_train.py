@@ -47,6 +47,8 @@ def finished(once):
 
 def test_force_loses_nothing_until_the_new_run_has_a_checkpoint(finished, few_dialogs, monkeypatch):
     Path(finished, "ratings.csv").write_text("precious")
+    Path(finished, "replies.jsonl").write_text("old")
+    Path(finished, "old_replies_1.jsonl").write_text("older")
     shutil.copytree(few_dialogs, f"{finished}/corpus")
     before = contents(finished)
     assert train("vae", finished) == 1
@@ -65,6 +67,23 @@ def test_force_loses_nothing_until_the_new_run_has_a_checkpoint(finished, few_di
     assert not Path(finished, ".replaced").exists()
     kept = [path for path in before if "ratings" in path.name or "corpus" in path.parts]
     assert len(kept) == 4 and all(after[path] == before[path] for path in kept)
+    replies = {path.name: data for path, data in after.items() if path.suffix == ".jsonl"}
+    assert replies == {"old_replies_1.jsonl": b"older", "old_replies_2.jsonl": b"old"}
+
+
+def test_a_second_command_leaves_a_live_run_alone(monkeypatch, capsys):
+    def second_commands(*_, **__):
+        monkeypatch.setattr(CtrlC, "on_start", TrainerCallback.on_start)
+        before = contents("run").keys()
+        for options in ([], ["--force"], ["--recover"]):
+            assert train("vae", "run", *options) == 1
+            assert "is running in run" in capsys.readouterr().err
+        assert main(["fit", "-s", "run", "--configs", "vae"]) == 1
+        assert contents("run").keys() == before
+
+    monkeypatch.setattr(CtrlC, "on_start", second_commands)
+    assert train("vae", "run") == 0
+    assert CtrlC.on_start is TrainerCallback.on_start and Path("run/model.tar.gz").exists()
 
 
 def test_ctrl_c_leaves_no_archive_and_the_finished_one_names_no_path(monkeypatch, few_dialogs):
