@@ -1,5 +1,6 @@
-"""Writing files so that they appear whole or not at all."""
+"""Writing files so that they appear whole or not at all, and reading them back."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -37,3 +38,11 @@ def read_json(path: str | Path) -> Any:
         raise UserError(f"{path}, line {error.lineno}: not plain JSON ({error.msg})") from error
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: not plain JSON ({error})") from error
+
+
+def sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()

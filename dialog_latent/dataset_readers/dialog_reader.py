@@ -19,6 +19,7 @@ from dialog_latent.dataset_readers.masking import masked
 from dialog_latent.dataset_readers.requests import open_dialog
 from dialog_latent.dataset_readers.units import Units, shuffle_histories
 from dialog_latent.errors import UserError
+from dialog_latent.run_folders import choose_stage_one
 from dialog_latent.text.casing import Casing
 from dialog_latent.text.cleaning import get_cleaning
 from dialog_latent.text.mending import is_loose, mend
@@ -175,7 +176,8 @@ class DialogReader(DatasetReader):
         if self._kind == "pieces":
             if not self._tokenizer_source:
                 raise UserError("dataset_reader.tokenization needs a pretrained_file")
-            tokenizer = fetch_tokenizer(self._tokenizer_source)
+            source = choose_stage_one(self._tokenizer_source, assets.folder.parent, manifest)
+            tokenizer = fetch_tokenizer(source)
         if self._unit != "utterances":
             seen = SeenText.from_dialogs(dialogs, near=self._near_duplicates)
         assets.record(manifest, dialogs, texts, tokenizer, seen)

@@ -1,6 +1,5 @@
 """The configs that carry on from a finished model."""
 
-import hashlib
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from allennlp.data import Vocabulary
 
 from dialog_latent.archives.opening import unpacked
 from dialog_latent.errors import UserError
-from dialog_latent.files import read_json
+from dialog_latent.files import read_json, sha256
 from dialog_latent.settings import packaged_configs
 from dialog_latent.training.configs import Config, overridden, read_config
 
@@ -44,7 +43,7 @@ class OldModel:
                 for path in (folder / "assets").rglob("*")
                 if path.is_file() and path.name not in _OF_THE_OLD_RUN
             }
-            self.digest = _digest(folder / "weights.th")
+            self.digest = sha256(folder / "weights.th")
 
     def config_names(self, variables: dict[str, str]) -> list[str]:
         """A packaged config for each stage, both from one folder if they can be."""
@@ -107,11 +106,3 @@ class OldModel:
 
 def _trains(config: Config, model: Config) -> bool:
     return config["model"]["type"] == model["type"] and "distributed" not in config
-
-
-def _digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()

@@ -11,6 +11,7 @@ import pytest
 from allennlp.training import TrainerCallback
 
 from dialog_latent import installation
+from dialog_latent.archives.assets import Assets
 from dialog_latent.commands.main import main
 from dialog_latent.files import read_json
 from dialog_latent.run_folders import choose_stage_one
@@ -101,12 +102,40 @@ def test_stage_two_takes_the_newer_stage_one_beside_it(finished):
     newer = shutil.copytree(finished, "runs/new/vae", copy_function=shutil.copy)
     os.utime(f"{finished}/model.tar.gz", (0, 0))
     shutil.copytree(f"{finished}/assets", "runs/new/cgan/assets", copy_function=shutil.copy)
-    default = DEFAULTS["DIALOG_VAE"]
-    assert choose_stage_one(default, "runs/new/cgan") == os.path.abspath(f"{newer}/model.tar.gz")
-    assert choose_stage_one("runs/vae", "runs/new/cgan") == "runs/vae"
+    default, run, manifest = DEFAULTS["DIALOG_VAE"], "runs/new/cgan", Assets(finished).manifest()
+    assert choose_stage_one(default, run, manifest) == os.path.abspath(f"{newer}/model.tar.gz")
+    assert choose_stage_one(default, run, manifest._replace(tokenization="pieces")) == default
+    assert choose_stage_one("runs/vae", run, manifest) == "runs/vae"
     os.rename(newer, "runs/new/other")
     with pytest.raises(ValueError, match="runs/new/other or runs/vae"):
-        choose_stage_one(default, "runs/new/cgan")
+        choose_stage_one(default, run, manifest)
+
+
+def test_the_reader_takes_its_pieces_from_the_stage_one_beside_it(llama, monkeypatch):
+    monkeypatch.setenv("DIALOG_BASE", str(llama))
+    short = {"trainer.num_epochs": 1, "validation_data_path": None}
+    assert train("pretrained/vae", "out/vae", **short) == 0
+    assert train("pretrained/cgan", "out/cgan", **short) == 0
+    first, second = (read_json(f"out/{name}/assets/tokenizer.json") for name in ("vae", "cgan"))
+    assert first == second
+
+
+def test_a_format_1_run_of_pretrained_vae_carries_on_as_gpt2(few_dialogs, gpt2, monkeypatch):
+    with tarfile.open(few_dialogs.parent / "archives" / "pretrained_vae.tar.gz") as archive:
+        config = json.load(archive.extractfile("config.json"))
+    config["train_data_path"] = f"{few_dialogs}#train"
+    config["model"]["pretrained_file"] = str(gpt2)
+    config["model"]["decoder"] |= {"dim": 32, "layers": 3}
+    config["trainer"] |= {"num_epochs": 2, "callbacks": ["dialog", "ctrl_c"]}
+    Path("old.json").write_text(json.dumps(config))
+    with monkeypatch.context() as patch:
+        patch.setenv("CTRL_C_IN_EPOCH", "1")
+        assert main(["train", "old.json", "-s", "run"]) == 130
+    first_epoch = read_json("run/metrics_epoch_0.json")
+    assert main(["train", "pretrained/vae", "-s", "run", "--recover"]) == 0
+    assert read_json("run/config.json")["model"] == config["model"]
+    assert read_json("run/metrics_epoch_0.json") == first_epoch
+    assert read_json("run/metrics.json")["epoch"] == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Builds stage 1 inside stage 2, so that stage 2's archive stands alone."""
 
-import hashlib
+import logging
+import os
 from pathlib import Path
 from typing import cast
 
@@ -13,9 +14,11 @@ from allennlp.models.archival import load_archive
 from dialog_latent.archives.assets import Assets
 from dialog_latent.archives.opening import unpacked
 from dialog_latent.errors import UserError
-from dialog_latent.files import read_json, write_json
+from dialog_latent.files import read_json, sha256, write_json
 from dialog_latent.models.stage_one.vae import Vae
 from dialog_latent.run_folders import choose_stage_one
+
+logger = logging.getLogger(__name__)
 
 
 def load_stage_one(
@@ -29,7 +32,9 @@ def load_stage_one(
         empty = Model.from_params(params, vocab=vocab, serialization_dir=serialization_dir)
         return cast(Vae, empty).requires_grad_(False).eval()
 
-    archive = choose_stage_one(archive, serialization_dir)
+    if (chosen := choose_stage_one(archive, serialization_dir, assets.manifest())) != archive:
+        logger.warning("Stage 1 is %s. Set DIALOG_VAE to choose another.", os.path.relpath(chosen))
+        archive = chosen
     if not Path(archive).exists():
         raise UserError(f"{archive}: no such archive. Train stage 1 first, or set DIALOG_VAE")
     with unpacked(archive) as folder:
@@ -37,7 +42,7 @@ def load_stage_one(
         if not isinstance(vae := loaded.model, Vae):
             raise UserError(f"{archive} is not a stage 1 archive: set DIALOG_VAE to one")
         assets.inherit(Assets(folder), str(archive), allow_other_data)
-        weights = hashlib.sha256((folder / "weights.th").read_bytes()).hexdigest()
+        weights = sha256(folder / "weights.th")
     if record_path.exists() and read_json(record_path)["weights"] != weights:
         raise UserError(f"{archive} has changed since {serialization_dir} was started")
 
