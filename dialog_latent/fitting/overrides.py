@@ -7,6 +7,9 @@ from allennlp.common.from_params import infer_constructor_params
 from dialog_latent.errors import UserError
 from dialog_latent.training.configs import Config, is_stage_two, model_class
 
+_HELD_OUT_READER = "validation_dataset_reader"
+_OF_ONE_READER = ("max_instances", "held_out")
+
 
 def share_out(overrides: Config, configs: Sequence[Config]) -> list[Config]:
     """A key goes to every stage that can take it, unless it begins with `stage1.` or `stage2.`."""
@@ -23,7 +26,26 @@ def share_out(overrides: Config, configs: Sequence[Config]) -> list[Config]:
         stage, _, rest = key.partition(".")
         if stage in stages:
             stages[stage][rest] = value
-    return shares
+    return [
+        _mirrored(share) | share if config.get(_HELD_OUT_READER) else share
+        for share, config in zip(shares, configs, strict=True)
+    ]
+
+
+def _mirrored(share: Config) -> Config:
+    """Validation, the test metrics and `load` must read text as training did."""
+    given = [f"{key}." for key in share]
+    mirrored = {}
+    for key, value in share.items():
+        section, _, rest = key.partition(".")
+        twin = f"validation_{key}"
+        is_given = any(f"{twin}.".startswith(each) or each.startswith(f"{twin}.") for each in given)
+        if section != "dataset_reader" or rest in _OF_ONE_READER or is_given:
+            continue
+        if not rest and isinstance(value, dict):
+            value = {k: v for k, v in value.items() if k not in _OF_ONE_READER} | {"held_out": True}
+        mirrored[twin] = value
+    return mirrored
 
 
 def _takes(config: Config, key: str) -> bool:

@@ -120,6 +120,21 @@ def test_each_override_goes_to_the_stages_that_take_it(plan):
     assert "max_vocab_size" not in second["vocabulary"]
 
 
+def test_an_override_of_the_reader_reaches_held_out_data_too(plan):
+    overrides = {"stage2.dataset_reader.max_turns": 2, "dataset_reader.max_instances": 9}
+    overrides |= {"dataset_reader.shuffle_history": True, "dataset_reader.held_out": False}
+    overrides |= {"validation_dataset_reader.shuffle_history": False}
+    first, second = (
+        s.config["validation_dataset_reader"] for s in plan(overrides=overrides).stages
+    )
+    assert second["max_turns"] == 2 and "max_turns" not in first
+    assert second["held_out"] and not second["shuffle_history"] and "max_instances" not in second
+
+    whole = {"dataset_reader": {"type": "custom", "max_instances": 9}}
+    (stage,) = plan(configs="baselines/hred", overrides=whole).stages
+    assert stage.config["validation_dataset_reader"] == {"type": "custom", "held_out": True}
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
