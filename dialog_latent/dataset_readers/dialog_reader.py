@@ -40,7 +40,7 @@ class DialogReader(DatasetReader):
     tokenization : What the model reads: `{"type": "words"}`, or `{"type": "pieces",
         "pretrained_file": ...}`, with a pretrained model's name or folder, or stage 1's archive.
     placeholders : Whether e-mail addresses, phone numbers and long identifiers become
-        placeholders. By default they do in a user's own corpus.
+        placeholders. By default they do in a user's own corpus. True makes a public one private.
     columns, encoding, reply_as : How to read the files, as the command-line options say it.
     max_turns : How many turns a context keeps, the query included.
     held_out : True for validation and test data. Other data is recorded as the training data.
@@ -116,8 +116,13 @@ class DialogReader(DatasetReader):
             return None
         if self._assets is None:
             raise UserError("de-duplication needs the serialization_dir of a training run")
-        wanted = self._deduplicate or self._manifest.corpus == "dailydialog"
-        return self._assets.seen() if wanted else None
+        return self._assets.seen() if self._drops_repeats else None
+
+    @property
+    def _drops_repeats(self) -> bool:
+        if self._deduplicate is None:
+            return self._manifest.corpus == "dailydialog"
+        return self._deduplicate
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
         path, mark, split = str(file_path).rpartition("#")
@@ -157,14 +162,15 @@ class DialogReader(DatasetReader):
         corpus = self.corpus
         if corpus == "custom":
             corpus = own_or_public(detect_corpus(path, self.options), dialogs)
-        private = corpus == "custom"
+        is_own = corpus == "custom"
+        private = is_own or bool(self._placeholders)
         manifest = Manifest(
             FORMAT,
             corpus,
             self.cleaning.name,
             outline(dialogs) if private else digest(dialogs),
             self._kind,
-            "exact" if private and not is_loose(utterances(dialogs)) else "mended",
+            "exact" if is_own and not is_loose(utterances(dialogs)) else "mended",
             private if self._placeholders is None else self._placeholders,
             private,
         )
@@ -200,8 +206,8 @@ class DialogReader(DatasetReader):
         return kept
 
     def _seen_again(self, path: str) -> SeenText | None:
-        """The archive of a user's own corpus has no record of it, but the corpus itself does."""
-        if not self._deduplicate:
+        """A private archive has no record of the training text, but the corpus itself does."""
+        if not self._drops_repeats:
             return None
         if train := self._training_dialogs(path):
             return SeenText.from_dialogs(train, near=self._near_duplicates)

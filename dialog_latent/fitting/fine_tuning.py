@@ -6,6 +6,7 @@ from typing import Any
 
 from allennlp.data import Vocabulary
 
+from dialog_latent.archives.assets import Assets
 from dialog_latent.archives.opening import unpacked
 from dialog_latent.errors import UserError
 from dialog_latent.files import read_json, sha256
@@ -35,6 +36,7 @@ class OldModel:
         with unpacked(self._path) as folder:
             self._config = read_json(folder / "config.json")
             self._vocabulary = Vocabulary.from_files(folder / "vocabulary")
+            self._has_placeholders = Assets(folder).manifest().placeholders
             first = folder / "assets" / "stage_one.json"
             self._models = [read_json(first)["model"]] if first.exists() else []
             self._models.append(self._config["model"])
@@ -93,11 +95,14 @@ class OldModel:
         reader = {"cleaning": "readable", "tokenization": {}} | self._config["dataset_reader"]
         if reader["tokenization"]:
             reader["tokenization"] = reader["tokenization"] | {"pretrained_file": str(self._path)}
+        reader = {key: value for key, value in reader.items() if key not in own}
+        if self._has_placeholders:  # It may write them whatever the new corpus is.
+            reader["placeholders"] = True
         changes: dict[str, Any] = {
             f"{section}.{key}": value
             for section in ("dataset_reader", "validation_dataset_reader")
             for key, value in reader.items()
-            if key not in own and section in config
+            if section in config
         }
         if is_last:
             changes["data_loader.players"] = self._config["data_loader"].get("players")

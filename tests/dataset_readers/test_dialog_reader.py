@@ -51,6 +51,15 @@ def test_held_out_pairs_are_deduplicated_with_the_training_data_gone(corpus, tmp
     assert len(examples(keeper, test)) == 3
 
 
+def test_a_public_corpus_with_placeholders_is_private_and_deduplicated(corpus, tmp_path_factory):
+    run = tmp_path_factory.mktemp("run")
+    examples(DailyDialogReader(placeholders=True, serialization_dir=run), f"{corpus}#train")
+    assert {file.name for file in (run / "assets").iterdir()} == {"casing.json", "manifest.json"}
+    shutil.rmtree(run / "private")
+    reader = DailyDialogReader(held_out=True, serialization_dir=run)
+    assert [str(each) for each in examples(reader, f"{corpus}#test")] == ["Never ."]
+
+
 def test_a_run_refuses_changed_training_data(corpus, tmp_path_factory):
     run = tmp_path_factory.mktemp("run")
     examples(DailyDialogReader(serialization_dir=run), f"{corpus}#train")

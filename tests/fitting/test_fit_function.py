@@ -171,6 +171,17 @@ def test_a_finished_model_carries_on_with_new_words(fit, few_dialogs, tmp_path, 
         torch.testing.assert_close(after[key][: len(before)], before, msg=key)
 
 
+def test_placeholders_stay_on_when_the_new_corpus_is_public(fit, tmp_path):
+    own = tmp_path / "own.txt"
+    own.write_text(
+        "\n\n".join(f"Where is order {70000 + n}?\n{70000 + n} ships." for n in range(40))
+    )
+    first = fit("first", data=own, configs="baselines/retrieval")
+    tuned = dialog_latent.load(fit("tuned", data=None, from_archive=first, test_contexts=2))
+    assert tuned._model.manifest.corpus == "sample" and tuned._model.manifest.private
+    assert tuned.reply("Where is order 81234?")[0] == "81234 ships."
+
+
 def test_a_base_implies_the_pretrained_model_which_carries_on_without_it(fit, llama, tmp_path):
     base = shutil.copytree(llama, tmp_path / "base")
     short = QUICK | {"model.replies.max_length": 4, "model.max_length": 4}
