@@ -23,7 +23,6 @@ from dialog_latent import installation
 from dialog_latent.files import atomic, write_json
 from dialog_latent.training.configs import Config, explaining_mistakes, overridden
 from dialog_latent.training.evaluator import LinesSerializer, signed
-from dialog_latent.training.recovery import resumed
 from dialog_latent.training.run_folder import has_checkpoint
 
 FINISHED = "finished"
@@ -60,20 +59,13 @@ def has_begun(folder: Path) -> bool:
     return (folder / FINISHED).exists() or has_checkpoint(folder)
 
 
-def train_to_the_end(params: Params, folder: Path, title: str) -> Path:
-    """Trains or recovers in `folder`, which the caller owns, and returns the finished archive."""
-    config = with_progress_bar(params.as_dict(quiet=True), title)
-    clear_false_start(folder)
-    return finish(resumed(config, folder) if has_checkpoint(folder) else config, folder)
-
-
 def clear_false_start(folder: Path) -> None:
     if folder.exists() and not has_begun(folder):
         shutil.rmtree(folder)
 
 
 def finish(config: Config, folder: Path) -> Path:
-    """As `train_to_the_end`, for a folder and a config that are known to be ready."""
+    """Trains or recovers in `folder`, which the caller owns, and returns the finished archive."""
     if not (folder / FINISHED).exists():
         with _quietly():
             train(config, folder)

@@ -82,13 +82,12 @@ class LmCgan(TwoStageModel):
             self.means(discriminator_accuracy=adversarial.accuracy(real, fake))
             return adversarial.discriminator_loss(real, fake)
 
-        other_codes = self.predict(condition, torch.randn_like(real_codes))
-        energy = adversarial.energy_score(fake_codes, other_codes, real_codes)
-        with adversarial.frozen(self.discriminator):
-            fooling = adversarial.generator_loss(self.discriminator(fake_codes, keys))
-        spread = adversarial.spread(fake_codes, real_codes)
-        self.means(energy=energy, adversarial_loss=fooling, code_spread=spread)
-        return energy + self._adversarial_weight * fooling
+        fakes = fake_codes, self.predict(condition, torch.randn_like(real_codes))
+        loss, parts = adversarial.energy_cgan_loss(
+            fakes, real_codes, self.discriminator, keys, self._adversarial_weight
+        )
+        self.means(1, **parts)
+        return loss
 
     def predict(self, condition: Tensor, noise: Tensor) -> Tensor:
         """G(c, noise): a sample of the prior, moved towards the context's replies. Every condition

@@ -26,6 +26,21 @@ def energy_score(first: Tensor, second: Tensor, real: Tensor) -> Tensor:
     return (error - (first - second).norm(dim=1)).mean() / 2
 
 
+def energy_cgan_loss(
+    fakes: tuple[Tensor, Tensor],
+    real: Tensor,
+    discriminator: nn.Module,
+    keys: Tensor,
+    adversarial_weight: float,
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """J_energy + adversarial_weight * J_CGAN, from two codes for each context; and diagnostics."""
+    energy = energy_score(*fakes, real)
+    with frozen(discriminator):
+        fooling = generator_loss(discriminator(fakes[0], keys))
+    parts = {"energy": energy, "adversarial_loss": fooling, "code_spread": spread(fakes[0], real)}
+    return energy + adversarial_weight * fooling, parts
+
+
 def accuracy(real: Tensor, fake: Tensor) -> Tensor:
     return ((real > 0).float().mean() + (fake <= 0).float().mean()) / 2
 
