@@ -78,6 +78,7 @@ class TopicCgan(TwoStageModel):
         self.code_guidance, self.keyword_guidance = code_guidance, keyword_guidance
         self._adversarial_weight, self._mismatch_weight = adversarial_weight, mismatch_weight
         self._trigrams = self.assets.language_model
+        self._last: tuple[Sequence[Example], Gaussian, Bags, Tensor] | None = None
 
     def start_training_run(self, fields: Sequence[Example]) -> None:
         super().start_training_run(fields)
@@ -99,8 +100,11 @@ class TopicCgan(TwoStageModel):
         return output
 
     def loss(self, examples: list[Example], player: str | None) -> Tensor:
-        real_codes = self.posterior([example.reply for example in examples]).sample()
-        words, query = self._read(examples)
+        if self._last is None or self._last[0] is not examples:  # The players share one reading.
+            replies = [example.reply for example in examples]
+            self._last = examples, self.posterior(replies), *self._read(examples)
+        _, posterior, words, query = self._last
+        real_codes = posterior.sample()
         with torch.set_grad_enabled(player == "discriminator"):
             topic = self.topics.vector(words, query)
         with torch.set_grad_enabled(player == "generator"):
@@ -110,8 +114,7 @@ class TopicCgan(TwoStageModel):
             keys = self.discriminator.condition(condition)
 
         if player == "discriminator":
-            real, fake = self.discriminator(real_codes, keys), self.discriminator(fake_codes, keys)
-            mismatch = self.discriminator.mismatch_loss(real_codes, keys)
+            real, fake, mismatch = self.discriminator.judge(real_codes, fake_codes, keys)
             gain = self.topics.gain(self.topics(words, topic), self._reply_words(examples))
             accuracy = adversarial.accuracy(real, fake)
             self.means(discriminator_accuracy=accuracy, mismatch_loss=mismatch, word_gain=gain)

@@ -1,5 +1,6 @@
 """A discriminator that can also say how well a code suits a context."""
 
+import torch
 from allennlp.common import FromParams
 from torch import Tensor, nn
 
@@ -19,8 +20,13 @@ class MatchingDiscriminator(nn.Module, FromParams):
 
     def forward(self, codes: Tensor, keys: Tensor) -> Tensor:
         """The logit that each code is the real reply."""
-        features = self.code(codes)
-        return features[:, 0] + (features[:, 1:] * keys).sum(1)
+        return _logits(self.code(codes), keys)
+
+    def judge(self, real: Tensor, fake: Tensor, keys: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The real codes' logits, the fake ones', and the mismatch loss, from one pass."""
+        features = self.code(torch.cat([real, fake])).view(2, len(real), -1)
+        real_logits, fake_logits = _logits(features, keys).unbind()
+        return real_logits, fake_logits, _mismatch_loss(features[0], keys)
 
     def match(self, codes: Tensor, keys: Tensor) -> Tensor:
         """The part of the logit that depends on the context."""
@@ -28,4 +34,12 @@ class MatchingDiscriminator(nn.Module, FromParams):
 
     def mismatch_loss(self, codes: Tensor, keys: Tensor) -> Tensor:
         """The cross-entropy of finding each real code's own context among the batch's."""
-        return -(self.code(codes)[:, 1:] @ keys.t()).log_softmax(1).diagonal().mean()
+        return _mismatch_loss(self.code(codes), keys)
+
+
+def _logits(features: Tensor, keys: Tensor) -> Tensor:
+    return features[..., 0] + (features[..., 1:] * keys).sum(-1)
+
+
+def _mismatch_loss(features: Tensor, keys: Tensor) -> Tensor:
+    return -(features[:, 1:] @ keys.t()).log_softmax(1).diagonal().mean()
