@@ -60,12 +60,13 @@ def differences(first: str, second: str) -> list[str]:
 
 
 def in_canonical_order(exchanges: Sequence[Exchange], cleaning: str) -> list[Exchange]:
-    """The same order for every system on the same test data, however its lines were ordered."""
+    """The same order for every system on the same test data, however its lines were ordered.
+
+    Lines with the same context and references keep their order, which alone pairs them.
+    """
 
     def place(exchange: Exchange) -> tuple[list[str], ...]:
-        if not exchange.context and not exchange.references:
-            return ()  # Only their order tells what such replies answer.
-        return _example(exchange, cleaning), list(exchange.context), list(exchange.responses)
+        return _example(exchange, cleaning), list(exchange.context)
 
     return sorted(exchanges, key=place)
 

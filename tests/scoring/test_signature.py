@@ -3,7 +3,7 @@ import pytest
 from dialog_latent.scoring.exchange import Exchange
 from dialog_latent.scoring.ngrams.model import NgramModel
 from dialog_latent.scoring.scorer import Scorer
-from dialog_latent.scoring.signature import differences, parse, signature
+from dialog_latent.scoring.signature import differences, in_canonical_order, parse, signature
 
 A, B = Exchange(["Hi."], ["Hello."], ["x"]), Exchange(["Tea?"], ["Yes."], ["y"])
 BASE = signature(Scorer(), [A, B])
@@ -29,6 +29,12 @@ def test_order_earlier_turns_replies_and_decoding_do_not_matter():
 )
 def test_data_and_scoring_matter(scorer, second, fields):
     assert differences(BASE, signature(scorer, [A, second])) == fields.split()
+
+
+@pytest.mark.parametrize(("context", "references"), [(["Hi."], ["Yes."]), ([], ["Yes."]), ([], [])])
+def test_lines_of_the_same_example_keep_their_order(context, references):
+    lines = [Exchange(context, references, [reply]) for reply in "zxy"]
+    assert in_canonical_order([B, *lines], "readable") == [*lines, B]
 
 
 def test_it_matters_which_context_has_more_replies():
