@@ -12,6 +12,7 @@ from dialog_latent.commands import corpus_arguments
 from dialog_latent.corpora.corpus import Corpus, complete, find_source
 from dialog_latent.corpora.dialog import Dialog
 from dialog_latent.corpora.preview import preview
+from dialog_latent.corpora.public import own_or_public
 from dialog_latent.corpora.source import Source
 from dialog_latent.errors import UserError
 
@@ -57,7 +58,8 @@ def run(args: argparse.Namespace) -> None:
     from dialog_latent.corpora.summary import summarize  # NumPy would slow down --help
 
     corpus = _as_trained_on(source)
-    summary = {"corpus": source.corpus, **summarize(corpus.splits), "notes": corpus.notes}
+    name = own_or_public(source.corpus, corpus.splits.get("train", ()))
+    summary = {"corpus": name, **summarize(corpus.splits), "notes": corpus.notes}
     if args.json:
         _print([json.dumps(summary, indent=2)])
     else:

@@ -8,6 +8,7 @@ import pytest
 
 from dialog_latent.corpora import limits
 from dialog_latent.corpora.corpus import detect_corpus, find_source, load_corpus, read_split
+from dialog_latent.corpora.public import own_or_public
 from dialog_latent.errors import UserError
 
 
@@ -117,6 +118,21 @@ def test_a_changed_file_is_read_again(write):
     write("a.txt", "ten\ntwo\n")
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert read_split("custom", path, None)[0].turns[0].text == "ten"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"utts": [["customer", "I am al@example.org"], ["agent", "Noted."]]}',
+        "conversation_no,caller,utterance_index,text\n1,A,1,I am Al.\n1,B,2,Noted.\n",
+        eou("a", 3),
+    ],
+    ids=["Zhao", "SwDA", "DailyDialog"],
+)
+def test_own_text_in_a_public_layout_is_not_public(write, content):
+    path = write("a.txt", content)
+    assert detect_corpus(path) != "custom"
+    assert own_or_public(detect_corpus(path), read_split("custom", path, None)) == "custom"
 
 
 def test_held_out_switchboard_calls_are_not_trained_on(write, tmp_path):

@@ -4,6 +4,7 @@ from collections import Counter
 from dialog_latent.corpora.corpus import load_corpus, read_split
 from dialog_latent.corpora.dialog import digest, pairs
 from dialog_latent.corpora.overlap.seen import SeenText, pair_texts
+from dialog_latent.corpora.public import own_or_public
 from dialog_latent.text.cleaning import paper_clean
 
 
@@ -37,6 +38,7 @@ def test_switchboard(real_data):
     folder = real_data / "switchboard"
     splits = load_corpus("switchboard", str(folder)).splits
     assert [len(dialogs) for dialogs in splits.values()] == [1099, 60, 62]
+    assert own_or_public("switchboard", splits["train"]) == "switchboard"
     contexts = read_split("switchboard", str(folder / "multi_ref_excerpt.jsonl"), None)
     assert len(contexts) == 50
     assert all(len(context.references) > 1 for context in contexts)
