@@ -30,6 +30,8 @@ class Dialog(NamedTuple):
     situation: str = ""
     labels: Labels = ()
     knowledge: tuple[Fact, ...] = ()
+    part_of: str = ""
+    """The conversation that its record names, and that other records may be parts of too."""
 
 
 class Conditions(NamedTuple):

@@ -24,15 +24,17 @@ def split_off(
     """`train` and each of `wanted`, all with at least one pair and in the order given.
 
     Dialogs are drawn by a seeded hash of their words. So duplicates stay together, and the draw
-    depends on neither the layout nor the order of the file. Windows on one conversation, and its
-    branches, are drawn as one.
+    depends on neither the layout nor the order of the file. Windows on one conversation, its
+    branches and the records that name it are drawn as one.
     """
-    keys = _keys(dialogs, seed)
+    keys = _by_conversation(dialogs, _keys(dialogs, seed))
     drawn = sorted({k for k, dialog in zip(keys, dialogs, strict=True) if any(pairs([dialog]))})
     if len(drawn) <= len(wanted):
+        cure = "; records with one conversation id count once, unless --columns ignore= names it"
         raise UserError(
             f"{name}: too small to split into train, {' and '.join(wanted)}: that takes "
             f"{len(wanted) + 1} different dialogs of two or more turns, and it has {len(drawn)}"
+            f"{cure if any(dialog.part_of for dialog in dialogs) else ''}"
         )
     size = min(max(1, round(len(drawn) * HELD_OUT_SHARE)), MOST_HELD_OUT)
     held = {key: wanted[index // size] for index, key in enumerate(drawn[: size * len(wanted)])}
@@ -54,6 +56,19 @@ def _keys(dialogs: Sequence[Dialog], seed: int) -> list[bytes]:
         if len(group) <= min(_MOST_BRANCHES, len(keys) * HELD_OUT_SHARE):
             keys |= dict.fromkeys(group, min(keys[root] for root in group))
     return [keys[root] for root in roots]
+
+
+def _by_conversation(dialogs: Sequence[Dialog], keys: list[bytes]) -> list[bytes]:
+    """The parts of a conversation get one key, made of all theirs."""
+    parts: dict[str, set[bytes]] = {}
+    for dialog, key in zip(dialogs, keys, strict=True):
+        parts.setdefault(dialog.part_of, set()).add(key)
+    whole = {
+        name: hashlib.blake2b(b"".join(sorted(own)), digest_size=8).digest()
+        for name, own in parts.items()
+        if name and len(own) > 1
+    }
+    return [whole.get(dialog.part_of, key) for dialog, key in zip(dialogs, keys, strict=True)]
 
 
 def _key(dialog: Dialog, seed: int) -> bytes:

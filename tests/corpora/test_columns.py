@@ -28,6 +28,18 @@ def chat(*messages):
         ),
         ("id,source,message,response\n1,app,Soup?,Gladly.\n", TWO),
         ("source,target\nSoup?,Gladly.\n", TWO),
+        (
+            [
+                {"chat": 1, "turn": n, "context": [query], "response": reply}
+                for n, (query, reply) in [
+                    (3, ("Bread?", "None.")),
+                    (1, ("Soup?", "Gladly.")),
+                    (2, ("Gladly.", "Bread?")),
+                ]
+            ],
+            FOUR,
+        ),
+        ([{"turns": ["Soup?", "Gladly."], "summary": "Al has soup.", "first": "Soup?"}], TWO),
         ("id,ticket,body\n1,a,Soup?\n2,a,Gladly.\n", TWO),
         ("chat,subject,text\n1,What is for lunch?,Soup?\n1,What is for lunch?,Gladly.\n", TWO),
         ("chat,speaker,text,target\n1,A,Soup?,B\n1,B,Gladly.,A\n", TWO),
@@ -103,6 +115,19 @@ def test_common_exports(said, content, expected):
         ),
         ("id,chat,text\n9,1,Gladly.\n4,1,Soup?\n", "--columns turn=id", "turn=id", TWO),
         (
+            "room_id,case_number,name,text\n7,1,A,a\n7,1,B,b\n7,2,A,c\n7,2,B,d\n",
+            r"--columns conversation=room_id\+case_number",
+            "conversation=room_id+case_number",
+            ["A: a / B: b", "A: c / B: d"],
+        ),
+        (
+            "chat,ticket_id,query,reply\nyes,1,a,b\nyes,2,c,d\n",
+            r"--columns conversation=chat\+ticket_id",
+            "conversation=ticket_id",
+            ["A: a / B: b", "A: c / B: d"],
+        ),
+        ([{"messages": ["Soup?"], "gold": "Gladly."}], "--columns reply=gold", "reply=gold", TWO),
+        (
             "id,ref,name,text\n1,x,A,a\n2,x,B,b\n3,y,A,c\n4,y,B,d\n",
             "--columns conversation=ref",
             "conversation=ref",
@@ -139,6 +164,23 @@ def test_a_column_in_doubt_is_refused_until_it_is_named(said, content, advice, c
 def test_mistakes_in_the_option(said, name, content, columns, message):
     with pytest.raises(UserError, match=message):
         said(name, content, columns=columns)
+
+
+@pytest.mark.parametrize(
+    ("column", "sent", "note"),
+    [("Public", "TRUE", "FALSE"), ("private", "0", "1"), ("is_internal", "", "yes")],
+)
+def test_private_notes_are_dropped_and_counted(said, write, column, sent, note):
+    rows = f"chat,name,text,{column}\n1,A,Soup?,{sent}\n1,B,Owes us.,{note}\n1,B,Gladly.,{sent}\n"
+    assert said("a.csv", rows) == TWO
+    assert find_source("custom", write("a.csv", rows)).notes[0].endswith("keeps them): 1")
+    assert "Owes us." in said("a.csv", rows, columns=f"ignore={column}")[0]
+
+
+def test_private_notes_in_json_and_in_pairs(said):
+    turns = [{"text": "Soup?"}, {"text": "Owes us.", "public": False}, {"text": "Gladly."}]
+    assert said("a.jsonl", [{"turns": turns}]) == TWO
+    assert said("a.csv", "query,reply,internal\nSoup?,Owes us.,1\nSoup?,Gladly.,0\n") == TWO
 
 
 def test_unused_columns_are_listed(write):

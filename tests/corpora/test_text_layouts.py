@@ -15,6 +15,12 @@ CHAT = ["Al: Soup? It is hot. / Di Fox: Gladly: two. / Al: Here."]
         "2024年12月25日 18:01 - Al: Soup? It is hot.\n2024年12月25日 18:02 - Di Fox: Gladly: two.\n"
         "2024年12月25日 18:03 - Al: Here.\n",
         "1. Al: Soup? It is hot.\n2. Di Fox: Gladly: two.\n3. Al: Here.\n",
+        "2024/12/25 上午11:59 - Al: Soup? It is hot.\n2024/12/25 中午12:02 - Di Fox: Gladly: two.\n"
+        "2024/12/25 下午1:03 - Al: Here.\n",
+        "2024. 12. 25. 오전 11:59 - Al: Soup? It is hot.\n"
+        "2024. 12. 25. 오후 1:02 - Di Fox: Gladly: two.\n2024. 12. 25. 오후 1:03 - Al: Here.\n",
+        '25/12/24, 18:00 - Al: Soup? It is hot.\n25/12/24, 18:01 - Al named the group "Menu: 2"\n'
+        "25/12/24, 18:02 - Di Fox: Gladly: two.\n25/12/24, 18:03 - Al: Here.\n",
         "25/12/2024, 18:00 - Al created a group\n25/12/2024, 18:01 - Al: Soup?\n\nIt is hot.\n"
         "25/12/2024, 18:01 - Di Fox: <Media omitted>\n25/12/2024, 18:02 - Di Fox: Gladly: two.\n"
         "25/12/2024, 17:03 - Al: Here. <This message was edited>\n",
@@ -36,6 +42,11 @@ def test_names_times_and_notices_are_not_speech(said, text):
 def test_a_word_before_a_colon_in_a_wrapped_line_is_speech(said):
     text = "Al: a\nNote: b\nc\nDi: d\nAl: e\nDi: f\nAl: g\n"
     assert said("a.txt", text) == ["Al: a Note: b c / Di: d / Al: e / Di: f / Al: g"]
+
+
+def test_names_that_never_recur_are_not_speech(said):
+    text = "Al: a\nDi: b\nc\n\nEv: d\nJo Fox: e\n"
+    assert said("a.txt", text) == ["Al: a / Di: b c", "Ev: d / Jo Fox: e"]
 
 
 def test_a_chat_log_is_cut_at_long_silences(said):
@@ -85,6 +96,10 @@ def test_personachat(read):
     [
         ("L9 +++$+++ u1 +++$+++ m3 +++$+++ AL +++$+++ Soup?\n" * 2, "Cornell"),
         ("conversations:\n- - Soup?\n  - Gladly.\n", "YAML"),
+        ("[25/12/2024 18:01] al\nSoup?\n\n[25/12/2024 18:02] di\nGladly.\n", "Discord"),
+        ("al — Today at 6:01 PM\nSoup?\ndi — 25/12/2024 18:02\nGladly.\n", "Discord"),
+        ("2024/12/25 Wed\n18:01\tAl\tSoup?\n18:02\tDi\tGladly.\n", "LINE"),
+        ("Al  6:01 PM\nSoup?\nDi  6:02 PM\nGladly.\n", "Slack"),
         ("1\n00:00:01,000 --> 00:00:02,000\nSoup?\n", "subtitle"),
         ("<chat>\n<line>Soup?</line>\n</chat>\n", "XML"),
         ("<s>[INST] Soup? [/INST] Gladly. </s><s>[INST] Bread? [/INST] No.</s>\n", "chat template"),

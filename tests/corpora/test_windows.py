@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from dialog_latent.corpora.corpus import load_corpus
 from dialog_latent.corpora.dialog import Dialog, Turn, pairs
+from dialog_latent.corpora.options import ReadOptions
 from dialog_latent.corpora.overlap import windows
 
 CHATS = [["Hi.", "Hello.", *(f"chat {c} turn {t}" for t in range(6))] for c in range(30)]
@@ -18,8 +19,9 @@ def texts(dialogs):
     return sorted([turn.text for turn in dialog.turns] for dialog in dialogs)
 
 
-def leaked(write, records):
-    splits = load_corpus("custom", write("a.jsonl", "\n".join(map(json.dumps, records)))).splits
+def leaked(write, records, columns=""):
+    path = write("a.jsonl", "\n".join(map(json.dumps, records)))
+    splits = load_corpus("custom", path, options=ReadOptions(columns)).splits
     chats = [
         {t.text.split()[1] for d in dialogs for t in d.turns + d.references if "chat" in t.text}
         for dialogs in splits.values()
@@ -63,6 +65,15 @@ def test_joined_examples_keep_their_own_replies(read):
 )
 def test_what_cannot_be_joined_stays_on_one_side(write, records):
     assert leaked(write, records) == 0
+
+
+@pytest.mark.parametrize(("key", "columns"), [("chat_id", ""), ("id", ""), ("k", "conversation=k")])
+def test_records_that_name_one_conversation_stay_on_one_side(write, key, columns):
+    parts = [(n, chat[at : at + 2]) for n, chat in enumerate(CHATS) for at in (0, 2, 4, 6)]
+    assert leaked(write, [{key: n, "messages": part} for n, part in parts], columns) == 0
+    if key != "id":
+        records = [{key: n, "query": part[0], "references": [part[1], "?"]} for n, part in parts]
+        assert leaked(write, records, columns) == 0
 
 
 def test_chance_overlaps_and_copies_are_left_alone(read):

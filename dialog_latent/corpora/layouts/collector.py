@@ -61,6 +61,7 @@ class Collector:
             self._text(where, conversation.situation),
             self._labels(where, conversation.labels),
             tuple(self._fact(where, fact) for fact in conversation.knowledge),
+            conversation.part_of,
         )
         if references and not (dialog.turns and dialog.references):
             raise UserError(

@@ -25,8 +25,10 @@ def read_exchange(record: Record, schema: Schema, where: str, turns: TurnReader)
         message.speaker = message.speaker or answer.speaker or other_speaker(context)
     if (first := next(iter(answers + references), answer)) is not answer:
         first.labels, first.learn = answer.labels + first.labels, answer.learn and first.learn
-        first.where, first.row = where, answer.row
+        _put_in_row(first, answer)
         first.rest = (answer.rest or {}) | (first.rest or {})
+    if query in lists and len(context) == 1:
+        _put_in_row(context[0], question)
     if len(answers) > 1:  # A completion of several turns.
         return Conversation(where, [replace(message, learn=False) for message in context] + answers)
     if history and not references:
@@ -45,6 +47,12 @@ def drop_repeated_queries(conversations: list[Conversation]) -> None:
         for conversation in conversations:
             repeated = {id(b) for a, b in joins(conversation.messages) if a.text == b.text}
             conversation.messages = [m for m in conversation.messages if id(m) not in repeated]
+
+
+def _put_in_row(message: Message, cell: Message) -> None:
+    """A message from a list takes the place that plain text in its cell would have."""
+    message.where, message.row = cell.where, cell.row
+    message.turn, message.time = cell.turn or message.turn, cell.time or message.time
 
 
 def _as_turns(value: object) -> object:

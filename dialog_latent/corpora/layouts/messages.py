@@ -33,6 +33,7 @@ class Conversation:
     knowledge: tuple[Fact, ...] = ()
     is_pair: bool = False
     """Whether it is a query with its reply, and of no use without both."""
+    part_of: str = ""
     rest: dict[str, Any] | None = None
 
 

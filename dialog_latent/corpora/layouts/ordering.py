@@ -1,5 +1,7 @@
 """Puts each conversation's messages in order of turn number, and then of time."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -8,6 +10,8 @@ from dialog_latent.corpora.layouts.collector import Collector
 from dialog_latent.corpora.layouts.messages import Conversation, Message
 
 SILENCE_HOURS = 8
+_CLOCK_STEP_HOURS = 6
+"""Between times with no date, a longer step could as well go the other way round the clock."""
 _Reading = dict[str, float]
 
 
@@ -22,18 +26,40 @@ def put_in_order(
         readings = times.readings(values)
         if field == "turn" and _are_ids(values, readings[0]):
             out.counts["turn ids that give no order passed over"] += len(values)
+            for message in (m for each in conversations for m in each.messages):
+                message.turn = ""
             continue
         newest_first = field == "time" and _runs_backwards(conversations, readings)
+        can_sort = not only_reverse and not any(map(times.CLOCK.fullmatch, values))
         for conversation in conversations:
             messages = (
                 _rows_reversed(conversation.messages) if newest_first else conversation.messages
             )
-            ordered = messages if only_reverse else _ordered(messages, field, readings, out)
+            ordered = _ordered(messages, field, readings, out) if can_sort else messages
             if any(a is not b for a, b in zip(ordered, conversation.messages, strict=True)):
                 if field == "turn":
                     _check_numbers(conversation.messages, out)
                 out.counts[f"conversations put in order of {what}"] += 1
             conversation.messages = ordered
+
+
+def check_direction(conversations: list[Conversation], out: Collector) -> None:
+    """Conversations of one time each, newest first, may hold their rows either way round."""
+    conversations = [c for c in conversations if len({id(m.row or m) for m in c.messages}) > 1]
+    if any(
+        message.turn or message.time != each.messages[0].time
+        for each in conversations
+        for message in each.messages
+    ):
+        return
+    starts = Conversation("", [each.messages[0] for each in conversations])
+    if _runs_backwards([starts], times.readings({message.time for message in starts.messages})):
+        raise out.error(
+            conversations[0].where,
+            "conversations run newest first, but their times do not tell whether their messages "
+            "do; if so, reverse the rows or number them with --columns turn=COLUMN, and if not, "
+            "pass over the time with --columns ignore=COLUMN",
+        )
 
 
 def cut_at_silences(chat: Conversation, out: Collector) -> list[Conversation]:
@@ -51,7 +77,9 @@ def cut_at_silences(chat: Conversation, out: Collector) -> list[Conversation]:
             parts.append([])
         parts[-1].append(message)
     out.counts[f"cuts at a silence of {SILENCE_HOURS} hours or more"] += len(parts) - 1
-    return [replace(chat, where=part[0].where or chat.where, messages=part) for part in parts]
+    if len(parts) == 1:
+        return [chat]
+    return [replace(chat, where=p[0].where or chat.where, messages=p, part_of="") for p in parts]
 
 
 def _are_ids(values: set[str], reading: _Reading) -> bool:
@@ -68,14 +96,21 @@ def _in_seconds(time: float) -> float:
 def _runs_backwards(conversations: list[Conversation], readings: list[_Reading]) -> bool:
     """Whether the file is newest first. If so, messages of the same minute are too."""
     for reading in readings:
-        steps = [
-            later - earlier
-            for conversation in conversations
-            for earlier, later in pairwise(_keys(conversation.messages, "time", reading))
-        ]
+        steps = [step for each in conversations for step in _steps(each.messages, reading)]
         if sum(step < 0 for step in steps) <= 4 * sum(step > 0 for step in steps):
             return False
     return True
+
+
+def _steps(messages: list[Message], reading: _Reading) -> Iterator[float]:
+    """From each time to the next, where its direction can be told."""
+    for earlier, later in pairwise(m.time for m in messages if m.time in reading):
+        step = reading[later] - reading[earlier]
+        if times.CLOCK.fullmatch(earlier) or times.CLOCK.fullmatch(later):
+            step = math.remainder(step, times.DAY)
+            if abs(step) > _CLOCK_STEP_HOURS * 3600:
+                continue
+        yield step
 
 
 def _rows_reversed(messages: list[Message]) -> list[Message]:
@@ -85,15 +120,8 @@ def _rows_reversed(messages: list[Message]) -> list[Message]:
 
 
 def _keys(messages: list[Message], field: str, reading: _Reading) -> list[float]:
-    """Of the messages that have one. A time with no date is on the day nearest the one before."""
-    keys: list[float] = []
-    for message in messages:
-        if (value := getattr(message, field)) in reading:
-            key = reading[value]
-            if keys and times.CLOCK.fullmatch(value):
-                key += round((keys[-1] - key) / times.DAY) * times.DAY
-            keys.append(key)
-    return keys
+    """Of the messages that have one."""
+    return [reading[value] for m in messages if (value := getattr(m, field)) in reading]
 
 
 def _ordered(

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import groupby
 
 from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.foreign import refuse_stamped
 from dialog_latent.corpora.layouts.messages import Conversation, Message
 from dialog_latent.corpora.layouts.roles import drop_non_speakers
 from dialog_latent.corpora.layouts.separated import SEPARATORS
@@ -24,6 +25,7 @@ _LABELLED = re.compile(
 )
 _END_TOKEN = re.compile(r"(?:<\|endoftext\|>|</s>|<eos>)\s*$")
 _RULE = re.compile(r"-{3,}|={3,}|\*{3,}|")
+_MOST_NAME_WORDS = 3
 
 
 def find_blocks(lines: list[str]) -> list[Block]:
@@ -39,6 +41,8 @@ def read_blocks(blocks: list[Block], out: Collector) -> None:
     out.layout = "plain text, one turn a line"
     if speakers:
         out.layout = "plain text, each turn after its speaker's name"
+    else:
+        refuse_stamped([line for block in blocks for _, line in block], out.name)
     conversations = []
     for block in blocks:
         where = f"line {block[0][0]}"
@@ -70,7 +74,7 @@ def _labelled(block: Block, speakers: set[str], out: Collector) -> list[Message]
 
 
 def _speakers(blocks: list[Block]) -> set[str]:
-    """The names that start lines as "Ann: " does, if they recur."""
+    """The names that start lines as "Ann: " does, if they recur or open every dialog."""
     names = [
         [match["name"] if (match := _LABELLED.match(line)) else None for _, line in block]
         for block in blocks
@@ -78,7 +82,10 @@ def _speakers(blocks: list[Block]) -> set[str]:
     counts = Counter(name for block in names for name in block if name)
     labelled, lines = counts.total(), sum(map(len, blocks))
     if len(counts) > max(2, labelled // 2):
-        return set()
+        is_table = any("\t" in line.strip() for block in blocks for _, line in block)
+        short = {name for name in counts if len(name.split()) <= _MOST_NAME_WORDS}
+        opens_all = all(block[0] in short for block in names)
+        return short if opens_all and 2 * labelled > lines and not is_table else set()
     if labelled == lines:
         return set(counts)
     openers = [block[0] for block in names if block[0]]

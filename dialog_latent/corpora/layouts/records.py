@@ -6,6 +6,7 @@ from dialog_latent.corpora.layouts import dailydialog, empathetic, fields, switc
 from dialog_latent.corpora.layouts.background import read_background, read_labels
 from dialog_latent.corpora.layouts.cells import Record, is_prose, parse_nested, read_name
 from dialog_latent.corpora.layouts.collector import Collector
+from dialog_latent.corpora.layouts.doubts import check_columns, check_order
 from dialog_latent.corpora.layouts.exchanges import drop_repeated_queries, read_exchange
 from dialog_latent.corpora.layouts.messages import (
     Conversation,
@@ -13,15 +14,15 @@ from dialog_latent.corpora.layouts.messages import (
     last_speaker,
     other_speaker,
 )
-from dialog_latent.corpora.layouts.ordering import cut_at_silences, put_in_order
+from dialog_latent.corpora.layouts.ordering import check_direction, cut_at_silences, put_in_order
+from dialog_latent.corpora.layouts.private import drop_private_notes
 from dialog_latent.corpora.layouts.roles import drop_non_speakers
 from dialog_latent.corpora.layouts.schema import DIALOG, PAIR, UTTERANCE, Schema
 from dialog_latent.corpora.layouts.turns import TurnReader
-from dialog_latent.corpora.layouts.unused import account_for_columns
+from dialog_latent.corpora.layouts.unused import read_as_labels
 
 _SAMPLE = 200
 """Records whose cells decide which columns hold sentences."""
-_WHOLE_FILE = ()
 
 
 def read_records(records: Iterable[tuple[str, Record]], kind: str, out: Collector) -> None:
@@ -45,6 +46,7 @@ class _Reader:
         self.shapes: dict[str, None] = {}
         self.conversations: list[Conversation] = []
         self.groups: dict[tuple[str, ...], Conversation] = {}
+        self.grouping: tuple[str, ...] | None = None
         sample = [record for _, record in rows[:_SAMPLE]]
         keys = {key for record in sample for key in record}
         self.prose = frozenset(k for k in keys if is_prose(record.get(k) for record in sample))
@@ -75,12 +77,15 @@ class _Reader:
         if absent := sorted(fields.named(out.columns) - self.turns.keys):
             held = ", ".join(sorted(self.turns.keys))
             raise out.error("line 1", f"--columns names {absent[0]!r}, but there is {held:.200}")
-        ungrouped = _WHOLE_FILE in self.groups
-        account_for_columns(conversations, ungrouped, out)
+        drop_private_notes(conversations, out)
+        check_columns(conversations, self.grouping, out)
+        read_as_labels(conversations, out)
         put_in_order(conversations, out)
+        check_order(conversations, out)
+        check_direction(list(self.groups.values()), out)
         drop_repeated_queries(conversations)
         drop_non_speakers(conversations, out)
-        if len(conversations) == 1 and (ungrouped or not self.groups):
+        if len(conversations) == 1 and not self.grouping:
             conversations = cut_at_silences(conversations[0], out)
         for conversation in conversations:
             out.add(conversation)
@@ -141,7 +146,7 @@ class _Reader:
 
     def _extend(self, where: str, record: Record, schema: Schema, new: list[Message]) -> None:
         """Adds a row's messages to the conversation that it names."""
-        columns = schema.columns.get("conversation", _WHOLE_FILE)
+        columns = self.grouping = schema.columns.get("conversation", ())
         key = tuple(read_name(record[column]) for column in columns)
         if columns and not any(key):
             raise self.out.error(where, f"{_titles(columns)} is empty; fill it in on every row")
@@ -157,6 +162,9 @@ class _Reader:
         """A record's `persona` is that of whoever gives its last reply."""
         speaker = last_speaker(conversation.messages + conversation.references[:1])
         read_background(record, schema.columns, speaker, conversation, conversation.where, self.out)
+        columns = schema.columns.get("conversation", ())
+        if columns != ("id",) or not self.id_is_the_rows:
+            conversation.part_of = "\t".join(read_name(record[c]) for c in columns).strip()
         self.conversations.append(conversation)
 
     def _unknown(self, where: str, record: Record) -> Exception:

@@ -83,6 +83,8 @@ class _Finder:
             self._take_only("reply", replies)
             self._take_first("query")
         self._take_first("references", "speakers")
+        if ids := [c for c in self.names("conversation") if c not in (*lists, *self.prose)]:
+            self.columns.setdefault("conversation", (ids[0],))
         return self.schema(DIALOG)
 
     def pair(self, queries: list[str], replies: list[str], lists: Collection[str]) -> Schema:

@@ -4,12 +4,18 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime, timezone
 
 DAY = 24 * 3600
-CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?(?:\s?[ap]\.?m\.?)?", re.IGNORECASE)
+CLOCK = re.compile(
+    r"\d{1,3}(?::\d\d(?::\d\d)?(?:[.,]\d+)?|(?=\s?[ap]\.?m))(?:\s?[ap]\.?m\.?)?"
+    r"(?:\s?(?:Z|[A-Z]{2,3}T|UTC|[+-]\d\d:?\d\d))?",
+    re.IGNORECASE,
+)
+"""A time with no date: of the day, or since a recording began."""
+_ONLY_DAY = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}(?:[ T]00:00:00)?")
 _NUMBER = re.compile(r"(?:[^\W\d]+[ #-]?|#)?(-?\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)")
 _DAY_AND_MONTH = re.compile(r"(?<![\d./:-])(\d{1,2})[./-](\d{1,2})[./-]\d{2,4}")
 _LONGEST = 64
@@ -33,6 +39,13 @@ def readings(values: Collection[str]) -> list[dict[str, float]]:
             {value: key for value in values if (key := _read(value, day_first)) is not None}
             for day_first in orders
         ]
+
+
+def day_and_clock(cells: Mapping[str, str]) -> tuple[str, ...]:
+    """The two columns that together give a row's time, if it has them."""
+    clocks = [column for column, cell in cells.items() if CLOCK.fullmatch(cell)]
+    days = [c for c, cell in cells.items() if c == "date" or _ONLY_DAY.fullmatch(cell)]
+    return (days[-1], clocks[0]) if days and clocks and days[-1] not in clocks else ()
 
 
 def _read(value: str, day_first: bool) -> float | None:

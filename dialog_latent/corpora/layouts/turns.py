@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from dialog_latent.corpora.layouts import fields, separated
+from dialog_latent.corpora.layouts import fields, separated, times
 from dialog_latent.corpora.layouts.background import read_labels
 from dialog_latent.corpora.layouts.cells import (
     Record,
@@ -27,13 +27,16 @@ class TurnReader:
         self.keys: set[str] = set()
         """Every key that a record or a turn had."""
         self._schemas: dict[tuple[Any, ...], Schema] = {}
+        self._times = [c for c in fields.NAMES["time"] if c not in fields.named(out.columns)]
 
     def schema(self, record: Record, where: str, prose: frozenset[str] = frozenset()) -> Schema:
         lists = tuple(key for key, value in record.items() if isinstance(value, list))
-        key = (tuple(record), lists, prose)
+        time = times.day_and_clock({c: read_name(record[c]) for c in self._times if c in record})
+        key = (tuple(record), lists, prose, time)
         if key not in self._schemas:
             self.keys.update(record)
-            self._schemas[key] = find_schema(tuple(record), self.out.columns, lists, prose)
+            chosen = {"time": time} | self.out.columns
+            self._schemas[key] = find_schema(tuple(record), chosen, lists, prose)
         if self._schemas[key].ambiguity:
             raise self.out.error(where, self._schemas[key].ambiguity)
         return self._schemas[key]
