@@ -17,6 +17,7 @@ def log(column, first, second, third, order=(2, 0, 1)):
     "column",
     [
         ("turn", "2.0", "9.0", "10.0"),
+        ("turn", "1.9", "1.10", "2.1"),
         ("turn", "２．０", "９．０", "１０．０"),
         ("turn", "Turn 2", "Turn 9", "Turn 10"),
         ("turn", "2025-01-31 23:00", "2025-02-01 01:00", "2025-02-01 02:00"),
@@ -156,3 +157,10 @@ def test_any_order_of_timed_rows_gives_the_same_dialogs(said, order):
     dialogs = said("a.csv", "\n".join(["thread,sent_at,body", *rows]))
     expected = [" / ".join(f"{'AB'[n // 2 % 2]}: m{n}" for n in range(k, 12, 2)) for k in (0, 1)]
     assert sorted(dialogs) == expected
+
+
+def test_a_tree_of_replies_is_not_taken_for_one_line_of_talk(said):
+    rows = "thread_id,post,parent_id,author,body\nt,p,,Al,one\nt,q,p,Di,two\nt,r,{},Al,three\n"
+    assert said("chain.csv", rows.format("q"), columns="ignore=post") == IN_ORDER
+    with pytest.raises(UserError, match=r"line 4: .*tree of replies.*ignore=parent_id"):
+        said("tree.csv", rows.format("p"), columns="ignore=post")

@@ -1,6 +1,7 @@
 """Puts each conversation's messages in order of turn number, and then of time."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -23,7 +24,7 @@ def put_in_order(
         values = {getattr(m, field) for each in conversations for m in each.messages} - {""}
         if not values:
             continue
-        readings = times.readings(values)
+        readings = _section_numbers(values) or times.readings(values)
         if field == "turn" and _are_ids(values, readings[0]):
             out.counts["turn ids that give no order passed over"] += len(values)
             for message in (m for each in conversations for m in each.messages):
@@ -80,6 +81,15 @@ def cut_at_silences(chat: Conversation, out: Collector) -> list[Conversation]:
     if len(parts) == 1:
         return [chat]
     return [replace(chat, where=p[0].where or chat.where, messages=p, part_of="") for p in parts]
+
+
+def _section_numbers(values: set[str]) -> list[_Reading]:
+    """Where 1.10 stands beside 1.9, the numbers are no decimals. Otherwise there is no reading."""
+    if all(re.fullmatch(r"\d{1,6}\.\d{1,6}", value) for value in values):
+        parts = {value: value.split(".") for value in values}
+        if any(last == "9" and f"{first}.10" in values for first, last in parts.values()):
+            return [{value: int(first) + int(last) / 1e6 for value, (first, last) in parts.items()}]
+    return []
 
 
 def _are_ids(values: set[str], reading: _Reading) -> bool:

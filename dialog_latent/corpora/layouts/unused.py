@@ -16,6 +16,7 @@ _NOT_A_LABEL = re.compile(
     r"|fold|split|(?:^|_)(?:id|by|to|from)$"
 )
 """These name people, who must not end up in a model, or the file's own parts."""
+_PARENT = re.compile(r"parent(?:\w*id)?|(?:in_)?(?:reply|response)_to\w*id")
 _MOST_NAMED_VALUES = 200
 """Of a column with a label's name. More are scores or free text."""
 _MOST_VALUES = 20
@@ -40,9 +41,24 @@ def unused_cells(conversations: list[Conversation]) -> dict[str, Cells]:
 
 def read_as_labels(conversations: list[Conversation], out: Collector) -> None:
     for column, groups in unused_cells(conversations).items():
+        if _PARENT.fullmatch(column):
+            _refuse_trees(column, groups, out)
         _label_turns(column, [cell for group in groups for cell in group], out)
     for column in dict.fromkeys(key for each in conversations for key in each.rest or ()):
         _label_dialogs(column, conversations, out)
+
+
+def _refuse_trees(column: str, groups: Cells, out: Collector) -> None:
+    for cells in groups:
+        answers: dict[str, Message] = {}
+        for message, parent in cells:
+            first = answers.setdefault(str(parent), message)
+            if (first.row or first) is not (message.row or message):
+                raise out.error(
+                    message.where,
+                    f"by {column}, two messages answer the same one, so this is a tree of replies; "
+                    f"to read its rows as one line of talk, give --columns ignore={column}",
+                )
 
 
 def _is_label(column: str, values: list[Any]) -> bool:
