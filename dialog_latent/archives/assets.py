@@ -65,6 +65,8 @@ class Assets:
     def __init__(self, serialization_dir: str | Path) -> None:
         self.folder = Path(serialization_dir) / "assets"
         self.private_folder = Path(serialization_dir) / "private"
+        self.stage_one_source = self.private_folder / "stage_one.json"
+        """Names the archive that a stage 2 took, which its config may have left open."""
         self._manifest = self.folder / "manifest.json"
         self._casing = self.folder / "casing.json"
         self._tokenizer = self.folder / "tokenizer.json"

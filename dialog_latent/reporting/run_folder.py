@@ -56,10 +56,16 @@ def stage_one_seconds(folder: Path) -> float | None:
     """0 for a model of one stage. None if its first stage's folder is not to be found."""
     if (folder / "stage2").is_dir():
         return training_seconds(folder / "stage1")
-    if not (folder / "config.json").is_file():
+    assets = Assets(folder / "stage1" if (folder / "stage1").is_dir() else folder)
+    if assets.exist() and not (assets.folder / "stage_one.json").exists():
+        return 0
+    if assets.stage_one_source.is_file():
+        stage_one = read_object(assets.stage_one_source).get("archive")
+    elif (folder / "config.json").is_file():
+        model = read_object(folder / "config.json").get("model")
+        stage_one = model.get("pretrained_file") if isinstance(model, dict) else None
+    else:
         return None
-    model = read_object(folder / "config.json").get("model")
-    stage_one = model.get("pretrained_file") if isinstance(model, dict) else None
     if stage_one is None:
         return 0
     path = Path(str(stage_one))

@@ -18,7 +18,7 @@ _WRITTEN = (
     *("best.th", "frozen.th", "model_state_e[0-9]*.th", "training_state_e[0-9]*.th"),
     *("vocabulary", "assets", "out.log", "out_worker[0-9]*.log", ".partial-*"),
 )
-_WRITTEN_IF_IT_HOLDS = {"private": "digest.json", "log": "train"}
+_WRITTEN_IF_IT_HOLDS = (("private", "digest.json"), ("private", "stage_one.json"), ("log", "train"))
 """Folders whose names a user could well have chosen too."""
 # The earlier run's files are all in the first, or on their way into or out of the second.
 _ASIDE, _MOVING = ".replaced", ".moving"
@@ -51,9 +51,7 @@ def has_checkpoint(folder: Path) -> bool:
 
 
 def written_by_a_run(folder: Path) -> list[Path]:
-    marked = [
-        name for name, mark in _WRITTEN_IF_IT_HOLDS.items() if (folder / name / mark).exists()
-    ]
+    marked = {name for name, mark in _WRITTEN_IF_IT_HOLDS if (folder / name / mark).exists()}
     return [path for pattern in (*_WRITTEN, *marked) for path in folder.glob(pattern)]
 
 

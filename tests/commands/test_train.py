@@ -14,6 +14,7 @@ from dialog_latent import installation
 from dialog_latent.archives.assets import Assets
 from dialog_latent.commands.main import main
 from dialog_latent.files import read_json
+from dialog_latent.reporting.run_folder import stage_one_seconds, training_seconds
 from dialog_latent.run_folders import choose_stage_one
 from dialog_latent.settings import DEFAULTS
 
@@ -118,6 +119,8 @@ def test_the_reader_takes_its_pieces_from_the_stage_one_beside_it(llama, monkeyp
     assert train("pretrained/cgan", "out/cgan", **short) == 0
     first, second = (read_json(f"out/{name}/assets/tokenizer.json") for name in ("vae", "cgan"))
     assert first == second
+    assert stage_one_seconds(Path("out/cgan")) == training_seconds(Path("out/vae")) > 0
+    assert stage_one_seconds(Path("out/vae")) == 0
 
 
 def test_a_format_1_run_of_pretrained_vae_carries_on_as_gpt2(few_dialogs, gpt2, monkeypatch):

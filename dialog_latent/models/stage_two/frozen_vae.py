@@ -49,6 +49,8 @@ def load_stage_one(
     params = loaded.config["model"]
     remove_keys_from_params(params)
     write_json(record_path, {"model": params.as_dict(quiet=True), "weights": weights})
+    assets.private_folder.mkdir(exist_ok=True)
+    write_json(assets.stage_one_source, {"archive": str(Path(archive).absolute())})
     vocab.extend_from_vocab(vae.vocab)
     if vocab.get_index_to_token_vocabulary() != vae.vocab.get_index_to_token_vocabulary():
         raise UserError("stage 2 takes its vocabulary from stage 1: set vocabulary.type to empty")

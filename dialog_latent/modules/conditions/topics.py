@@ -44,7 +44,8 @@ class Bags(NamedTuple):
         bags = np.repeat(np.arange(len(sentences)) if rows is None else rows, lengths)
         values = np.ones(len(words)) if weights is None else np.repeat(weights, lengths)
         kept = np.unique(bags << 32 | words, return_index=True)[1]
-        kept = kept[~np.isin(words[kept], [tokenization.end, *tokenization.never_written])]
+        special = [tokenization.end, *tokenization.never_written]
+        kept = kept[np.isin(words[kept], special, invert=True, kind="sort")]
         offsets = np.searchsorted(bags[kept], np.arange(count or len(sentences)))
         arrays = words[kept], values[kept].astype(np.float32), bags[kept], offsets
         return cls(*(torch.as_tensor(array, device=device) for array in arrays))
