@@ -24,12 +24,14 @@ class Budget:
         self.spent = 0.0
         self._started = started
         self._start_up: float | None = None
+        self._is_used_up = False
 
     def tick(self) -> float:
         """Reads the clock. Distributed workers must do so together, and get one reading."""
         self.spent = time.monotonic() - self._started
         if is_distributed():
             self.spent = dist_reduce(self.spent, ReduceOp.MAX)
+        self._is_used_up = self.share >= 1
         return self.spent
 
     def end_start_up(self) -> None:
@@ -42,6 +44,8 @@ class Budget:
         """How much is spent of the time between start-up and the last validation."""
         if self.limit is None or self._start_up is None:
             return 0.0
+        if self._is_used_up:  # A validation that was quicker than feared starts no new epoch.
+            return 1.0
         reserve = self.validation_seconds
         if reserve is None:
             reserve = _UNMEASURED_VALIDATION * self.limit
