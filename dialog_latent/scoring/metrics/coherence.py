@@ -1,4 +1,4 @@
-"""Whether a reply makes sense after its whole context, by a judge that needs no reference."""
+"""Whether a reply makes sense after its context, by a judge that needs no reference."""
 
 from functools import cached_property
 from typing import ClassVar
@@ -17,7 +17,7 @@ class Coherence(ReplyMetric):
     group = "Use of the context"
     columns: ClassVar = {
         "coherence": Column(
-            "Coherence", "How far a reply makes sense after its whole context, by a model's rating."
+            "Coherence", "How far a reply makes sense after its context, by a model's rating."
         )
     }
     needs_context = True
