@@ -55,7 +55,7 @@ def _check_json(path: Path) -> None:
 @contextmanager
 def blaming(path: str | Path, folder: Path, *others: type[Exception]) -> Iterator[None]:
     """Turns the errors that malformed files in `folder` cause into one line about the archive."""
-    blamed = (*_MALFORMED, FileNotFoundError, *others)
+    blamed: tuple[type[Exception], ...] = (*_MALFORMED, FileNotFoundError, *others)
     try:
         yield
     except blamed as error:

@@ -109,7 +109,7 @@ class PretrainedVae(Vae):
     ) -> Tensor:
         befores = list(map(_latest_turns, contexts)) or [Passage([], [])] * len(utterances)
         passages = [
-            Passage([*before.turns, utterance], [*before.own_turns, True])
+            Passage([*before.turns, utterance], [*before.speakers, True])
             for before, utterance in zip(befores, utterances, strict=True)
         ]
         parts = []
