@@ -59,7 +59,7 @@ def vae_rows(args: argparse.Namespace) -> Iterator[Row]:
     baseline, tuned = (
         run_apart(plain_jobs.vae_epoch, args.data, args.stride, each) for each in (False, True)
     )
-    # The recommended softmax on the paper's words and objective, so that the losses compare.
+    # The softmax of `vae` on the paper's words and objective, so that the losses compare.
     adaptive = {"model.decoder.cutoffs": [2000, 6000]}
     for row, name, overrides in [
         ("adaptive", "adaptive softmax", adaptive),
