@@ -46,6 +46,8 @@ def ctranslate2_steps(base: str, prompts: list[list[int]]) -> float:
     spell = transformers.AutoTokenizer.from_pretrained(base).convert_ids_to_tokens
     with tempfile.TemporaryDirectory() as folder:
         converter = ctranslate2.converters.TransformersConverter(base)
+        # It would pass an argument that only later versions of transformers know.
+        converter.load_model = lambda model_class, name, **_: model_class.from_pretrained(name)
         converter.convert(folder, quantization="int8", force=True)
         generator = ctranslate2.Generator(folder, intra_threads=torch.get_num_threads())
     options = {"num_hypotheses": REPLIES, "sampling_topk": 32, "include_prompt_in_result": False}
